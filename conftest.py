@@ -14,7 +14,13 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 pytest_plugins = ["run_again"]
 
 # The longest files start first, and short ones fill the gaps, so that the workers end together.
-LONGEST_FIRST = ("tests/marking", "tests/browser", "tests/homework", "notebooks", "tests/lessons")
+LONGEST_FIRST = (
+    "tests/course_tools/marking",
+    "tests/browser",
+    "tests/homework",
+    "notebooks",
+    "tests/lessons",
+)
 
 
 def pytest_configure(config: pytest.Config) -> None:

@@ -4,7 +4,7 @@ import json
 from types import SimpleNamespace
 from typing import Any
 
-from course_lib.bundled import NOTEBOOKS
+from course_tools.bundled import NOTEBOOKS
 
 
 def run_cells(lesson: str, *ids: str) -> SimpleNamespace:

@@ -11,7 +11,7 @@ from functools import partial
 import nbformat
 from nbclient import NotebookClient
 
-from course_lib.bundled import lesson_paths
+from course_tools.bundled import lesson_paths
 
 
 def seconds_taken(cell: nbformat.NotebookNode) -> float:

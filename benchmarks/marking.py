@@ -12,13 +12,13 @@ from zipfile import ZipFile
 import nbformat
 import pandas as pd
 
-from course_lib.bundled import HOMEWORK
+from course_tools.bundled import HOMEWORK
 
 STUDENTS = 60
 
 
 def course(*words: str | Path) -> None:
-    command = [sys.executable, "-c", "from course_lib.app.cli import main; main()", *words]
+    command = [sys.executable, "-c", "from course_tools.cli import main; main()", *words]
     subprocess.run(command, check=True, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL)
 
 

@@ -1,4 +1,10 @@
-"""The library of the course Measuring Privacy."""
+"""The library of the course Measuring Privacy.
+
+The names that read files and publish releases live in `course_tools`, and load when first used.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
 
 from course_lib.datasets import (
     data_path,
@@ -10,7 +16,6 @@ from course_lib.datasets import (
     load_subscribers,
 )
 from course_lib.exposure import coarsen, joinability
-from course_lib.files.reading import read_table
 from course_lib.maps.denoising import denoise
 from course_lib.maps.gate import utility_gate
 from course_lib.maps.grid import Grid
@@ -43,18 +48,22 @@ from course_lib.privacy.calibration import (
 from course_lib.privacy.choice import private_choice
 from course_lib.privacy.composition import composed_epsilon, zcdp_epsilon
 from course_lib.privacy.noise import gaussian_counts, private_counts, private_mean
-from course_lib.release.budget import Budget
-from course_lib.release.codebook import Bands
-from course_lib.release.contributions import row_fates
-from course_lib.release.heatmap import release_heatmap, release_once
-from course_lib.release.loading import load_release
-from course_lib.release.means import Mean
-from course_lib.release.plan import Plan
-from course_lib.release.report import internal_report
-from course_lib.release.survey_plan import SurveyPlan
-from course_lib.release.synthetic import synthesise
-from course_lib.release.tables import release_tables
 from course_lib.subscribers import AXES, generate_subscribers
+
+if TYPE_CHECKING:
+    from course_tools.api import *
+else:
+
+    def __getattr__(name: str) -> object:
+        if name in ("exercises", "plots"):
+            return import_module(f"course_lib.{name}")
+        if name in __all__:
+            return getattr(import_module("course_tools.api"), name)
+        raise AttributeError(f"module 'course_lib' has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *__all__})
+
 
 __all__ = [
     "ADULT_BOUNDS",

@@ -7,6 +7,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
+Floats = NDArray[np.float64]
+
 
 def column(table: pd.DataFrame, name: Any) -> pd.Series:
     """The column called `name`, or else the one that differs only in case or outer spaces."""
@@ -30,18 +32,32 @@ def plain_name(name: Any) -> str:
     return str(name).strip().casefold()
 
 
-def as_numbers(values: ArrayLike) -> NDArray[np.float64]:
-    """Each cell as a number, or NaN. No cell changes how another is read, or raises an error."""
-    if isinstance(values, np.ndarray | pd.Series) and values.dtype.kind in "biuf":
-        return np.asarray(pd.Series(values).astype(float) if values.ndim == 1 else values, float)
-    cells = np.asarray(values, dtype=object)
-    return np.array([as_number(cell) for cell in cells.flat], dtype=float).reshape(cells.shape)
+def as_floats(values: ArrayLike) -> Floats:
+    """Numbers of any dtype as 64-bit floats. A float32 that prints as 0.7 becomes 0.7.
+
+    Plain conversion would make it 0.699999988, which is on the wrong side of an edge at 0.7.
+    """
+    array = np.asarray(values)
+    if array.dtype in (np.float16, np.float32):
+        distinct, places = np.unique(array.ravel(), return_inverse=True)
+        return distinct.astype(str).astype(float)[places].reshape(array.shape)
+    blanked = np.where(pd.isna(array), np.nan, array) if array.dtype == object else array
+    return np.asarray(blanked, dtype=float)
 
 
-def as_number(cell: Any) -> float:
+def numbers_in(cells: ArrayLike) -> Floats:
+    """Each cell's number, or NaN. No cell changes how another is read, or raises an error."""
+    array = np.asarray(cells, dtype=None if hasattr(cells, "dtype") else object)
+    if array.dtype.kind in "biuf":
+        return as_floats(array)
+    array = np.asarray(cells, dtype=object)
+    return np.array([number_in(cell) for cell in array.flat], dtype=float).reshape(array.shape)
+
+
+def number_in(cell: Any) -> float:
     """The number in a cell, so that 3, 3.0 and "3" are one value; NaN if there is none."""
-    if isinstance(cell, str):
-        text = cell.strip().casefold().replace("−", "-")
+    if isinstance(cell, str | np.float32):
+        text = str(cell).strip().casefold().replace("−", "-")
         cell = {"true": 1, "false": 0}.get(text, text)
     try:
         return float(cell)

@@ -4,7 +4,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from course_lib.bundled import DATA
+_PACKAGE = Path(__file__).resolve().parent
+# Inside an installed package, or beside it in a checkout.
+DATA = (_PACKAGE if (_PACKAGE / "data").is_dir() else _PACKAGE.parent) / "data"
 
 
 def data_path(name: str) -> Path:

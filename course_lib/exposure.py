@@ -1,12 +1,15 @@
 """How many people a table's fields single out, and what their groups give away."""
 
 from collections.abc import Sequence
+from decimal import Decimal
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
-from course_lib.columns import column
+from course_lib.columns import Floats, column, number_in, numbers_in
+from course_lib.privacy.parameters import require_positive
 
 Codes = NDArray[np.intp]
 
@@ -64,63 +67,71 @@ def _codes(values: pd.Series) -> Codes:
     return np.where(codes < 0, len(distinct), codes)
 
 
+def _holds_numbers(values: pd.Series) -> bool:
+    """Whether every filled cell is a number, whatever the column's dtype."""
+    kind = pd.api.types.infer_dtype(np.asarray(values.dropna()))
+    return kind in ("integer", "floating", "mixed-integer-float", "decimal", "empty")
+
+
 def _secret_codes(secrets: pd.Series) -> tuple[Codes, bool]:
     """Number the secrets from 0, or -1 for a blank. If all are numbers, they keep their order."""
     if secrets.dtype.kind not in "iuf":
-        blank = secrets.astype(str).str.strip() == ""
-        secrets = secrets.mask(blank)
-    ordered = pd.api.types.infer_dtype(secrets) in ("integer", "floating", "mixed-integer-float")
+        secrets = secrets.astype(object).mask(secrets.astype(str).str.strip() == "")
+    ordered = _holds_numbers(secrets)
     return pd.factorize(secrets, sort=ordered)[0], ordered
 
 
 def _diversity_and_closeness(group: Codes, secret: Codes, ordered: bool) -> tuple[int, float]:
-    """l and t, from the (group, secret) pairs that occur: a full cross table might not fit."""
-    if secret.max() < 0:
+    """l and t. `mix` has a row for each secret that occurs in a group, with its share there."""
+    known = pd.DataFrame({"group": group, "secret": secret})[secret >= 0]
+    if known.empty:
         return 0, np.nan
-    groups = group.max() + 1
-    group, secret = pd.factorize(group[secret >= 0])[0], secret[secret >= 0]
-    overall = np.bincount(secret) / len(secret)
-    pairs, counts = np.unique(group * len(overall) + secret, return_counts=True)
-    owner, value = np.divmod(pairs, len(overall))
-    sizes = np.bincount(group)
+    overall = np.bincount(known["secret"]) / len(known)
+    mix = known.groupby(["group", "secret"]).size().reset_index(name="rows")
+    mix["share"] = mix["rows"] / mix.groupby("group")["rows"].transform("sum")
+    diversity = np.bincount(mix["group"], minlength=group.max() + 1).min()
     if ordered and len(overall) > 1:
-        so_far = (np.cumsum(counts) - (np.cumsum(sizes) - sizes)[owner]) / sizes[owner]
-        distances = _ordered_distances(owner, value, so_far, np.cumsum(overall))
-    else:
-        excess = (counts / sizes[owner] - overall[value]).clip(0)
-        distances = np.asarray(np.bincount(owner, excess), dtype=float)
-    # A group whose secrets are all blank has no value at all.
-    return int(np.bincount(owner, minlength=groups).min()), float(distances.max())
+        return int(diversity), _ordered_distance(mix, overall)
+    # Total variation: add up the shares that a group has beyond the table's.
+    excess = (mix["share"] - overall[mix["secret"]]).clip(lower=0)
+    return int(diversity), float(excess.groupby(mix["group"]).sum().max())
 
 
-def _ordered_distances(
-    owner: Codes, value: Codes, level: NDArray[np.float64], overall: NDArray[np.float64]
-) -> NDArray[np.float64]:
-    """The area between each group's cumulative shares and the table's, over the steps between.
+def _ordered_distance(mix: pd.DataFrame, overall: Floats) -> float:
+    """The largest, over groups, of the mean gap between its cumulative shares and the table's.
 
-    A group's curve stays at `level` from each of its values to its next, while the table's
-    rises. So each stretch splits into a part where the table is below, and a part above.
+    A group's cumulative share is 0 before its first secret, and stays level from each of its
+    secrets to the next. So we add the gaps a stretch at a time, and not a value at a time.
     """
-    area = np.concatenate([[0], np.cumsum(overall)])
-    first = np.diff(owner, prepend=-1) > 0
-    end = np.where(np.roll(first, -1), len(overall), np.roll(value, -1))
-    crossing = np.searchsorted(overall, level).clip(value, end)
-    below = level * (crossing - value) - (area[crossing] - area[value])
-    above = area[end] - area[crossing] - level * (end - crossing)
-    gaps = area[value[first]] + np.bincount(owner, below + above)
-    return np.asarray(gaps.clip(0) / (len(overall) - 1))
+    groups, curve = mix.groupby("group"), overall.cumsum()
+    next_secret = groups["secret"].shift(-1, fill_value=len(curve))
+    before = _sum_of_gaps(curve, 0, 0, groups["secret"].first())
+    after = _sum_of_gaps(curve, groups["share"].cumsum(), mix["secret"], next_secret)
+    totals = before + pd.Series(after).groupby(mix["group"]).sum()
+    return max(0.0, float(totals.max()) / (len(curve) - 1))
+
+
+def _sum_of_gaps(curve: Floats, level: Any, start: Any, end: Any) -> Floats:
+    """``abs(curve[start:end] - level).sum()`` for a rising curve, for many stretches at once."""
+    running = np.append(0, curve.cumsum())
+    crossing = np.clip(np.searchsorted(curve, level), start, end)  # The curve passes the level.
+    below = level * (crossing - start) - (running[crossing] - running[start])
+    above = running[end] - running[crossing] - level * (end - crossing)
+    return np.asarray(below + above)
 
 
 def coarsen(values: ArrayLike, width: float) -> pd.Series:
     """Replace each number by the bottom of its band: with `width` 10, 17.28 becomes 10."""
-    numbers = values if isinstance(values, pd.Series) else pd.Series(np.asarray(values))
-    if not (isinstance(width, int | float | np.number) and 0 < width < np.inf):
-        raise ValueError(f"width must be a finite number above 0; got {width!r}.")
-    if numbers.dtype.kind not in "iuf":
+    require_positive(width=width)
+    cells = values if isinstance(values, pd.Series) else pd.Series(np.asarray(values))
+    if not _holds_numbers(cells):
         raise ValueError(
-            f"Only numbers can be put in bands, and {numbers.name or 'this'} holds other values. "
+            f"Only numbers can be put in bands, and {cells.name or 'this'} holds other values. "
             "For codes, keep their first characters, as in table['postcode'].str[:3]."
         )
-    # Rounding first keeps 0.3 in the band from 0.3, though 0.3 / 0.1 is 2.9999999999999996.
-    bottoms: pd.Series = ((numbers / width).round(9) // 1 * width).round(12)
-    return bottoms
+    step = number_in(width)
+    ratio = numbers_in(cells) / step
+    # 0.3 / 0.1 is 2.9999999999999996, and 3 * 0.1 is 0.30000000000000004. We allow for both.
+    bands, places = np.unique(np.floor(ratio * (1 + 1e-15 * np.sign(ratio))), return_inverse=True)
+    bottoms = np.array([float(Decimal(band) * Decimal(str(step))) for band in bands])
+    return pd.Series(bottoms[places], cells.index, name=cells.name)

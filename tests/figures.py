@@ -3,8 +3,8 @@
 import numpy as np
 
 from course_lib import plots
-from course_lib.plots.sliders import Sliders
 from course_lib.plots.style import Picture
+from course_tools.sliders.slider import Sliders
 
 
 def first_frame(draw, **stops):

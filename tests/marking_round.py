@@ -8,7 +8,7 @@ import nbformat
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
-from course_lib.app.cli import main
+from course_tools.cli import main
 
 SET = "hw00_sample"
 RIGHT = {"double": "def double(x):\n    return 2 * x", "half": "def half(x):\n    return x / 2"}
@@ -59,7 +59,7 @@ def new_class(place):
     """A class folder that holds only the sample set."""
     with pytest.MonkeyPatch.context() as patch:
         homework = sample_homework(place / "homework")
-        patch.setattr("course_lib.app.marking.class_folder.HOMEWORK", homework)
+        patch.setattr("course_tools.marking.class_folder.HOMEWORK", homework)
         course("homework", place / "my class")
     return place / "my class"
 

@@ -5,7 +5,7 @@ import json
 import numpy as np
 import pandas as pd
 
-from course_lib.bundled import DATA
+from course_lib.datasets import DATA
 
 STUDENTS = 4_000
 QUESTIONS = {

@@ -9,7 +9,7 @@ from pathlib import Path
 import nbformat
 from nbclient import NotebookClient
 
-from course_lib.bundled import lesson_paths
+from course_tools.bundled import lesson_paths
 
 
 def refresh(path: Path) -> None:

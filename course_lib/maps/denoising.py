@@ -19,7 +19,8 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from course_lib.maps.moran import Floats, as_map
+from course_lib.columns import Floats
+from course_lib.maps.moran import as_map
 from course_lib.privacy.noise import check_noise
 
 Mask = NDArray[np.bool_]

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from course_lib.columns import as_floats
 from course_lib.privacy.parameters import require_whole
 
 MOST_CELLS = 2048 * 2048
@@ -43,7 +44,7 @@ class Grid:
                     f"In degrees, {name} must lie between -{limit} and {limit}; got {given!r}. "
                     "x is longitude and y is latitude. For metres, leave degrees=False."
                 )
-            object.__setattr__(self, name, tuple(map(float, bounds)))
+            object.__setattr__(self, name, tuple(as_floats(bounds).tolist()))
         if np.shape(self.shape) != (2,):
             raise ValueError(f"shape must be (rows, columns); got {self.shape!r}.")
         require_whole(rows=self.shape[0], columns=self.shape[1])
@@ -72,7 +73,7 @@ class Grid:
         A point on a line between cells goes east or north. The outer edges are inside.
         """
         try:
-            across, up = np.asarray(x, dtype=float), np.asarray(y, dtype=float)
+            across, up = as_floats(x), as_floats(y)
         except (TypeError, ValueError) as error:
             raise ValueError(
                 "x and y must be numbers. Convert text with pd.to_numeric(..., errors='coerce')."

@@ -2,12 +2,14 @@
 
 import math
 from dataclasses import asdict, dataclass
+from fractions import Fraction
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import special
 
-from course_lib.maps.moran import Floats, as_map, morans_i
+from course_lib.columns import Floats
+from course_lib.maps.moran import as_map, morans_i
 from course_lib.privacy.parameters import require_non_negative, require_whole
 
 
@@ -93,21 +95,24 @@ def heatmap_metrics(
     )
 
 
-def _centred_ranks(values: Floats) -> Floats:
-    """Ranks less their mean, with tied values sharing one."""
-    if values.max() <= values.size and (values == (whole := values.astype(np.intp))).all():
-        level, ties = whole, np.bincount(whole)  # Small counts need no sorting.
+def _ranks(values: Floats) -> Floats:
+    """Ranks from 1 for the smallest. Tied values share the mean of their ranks."""
+    if values.max() <= values.size and (values == values.round()).all():
+        place = values.astype(np.intp)  # Small whole counts need no sorting.
     else:
-        _, level, ties = np.unique(values, return_inverse=True, return_counts=True)
-    return np.asarray((np.cumsum(ties) - ties / 2 - values.size / 2)[level])
+        _, place = np.unique(values, return_inverse=True)
+    ties = np.bincount(place)
+    last = ties.cumsum()
+    first = last - ties + 1
+    return np.asarray(((first + last) / 2)[place])
 
 
 def _spearman(true: Floats, noisy: Floats) -> float:
-    if not true.size:
+    """The correlation of the ranks. It is undefined if either map has no variation."""
+    if not (true.size and np.ptp(true) and np.ptp(noisy)):
         return math.nan
-    t, n = _centred_ranks(true), _centred_ranks(noisy)
-    spread = math.sqrt((t * t).sum() * (n * n).sum())
-    return float((t * n).sum() / spread) if spread else math.nan
+    t, n = (_ranks(values) - (values.size + 1) / 2 for values in (true, noisy))
+    return float((t * n).sum() / math.sqrt((t * t).sum() * (n * n).sum()))
 
 
 def hotspots(counts: ArrayLike, k: int = 10) -> NDArray[np.bool_]:
@@ -128,13 +133,14 @@ def _overlap(true: Floats, noisy: Floats, k: int) -> float:
     """The share of true hotspots found. Cells tied at a cut share the places left there."""
     hot, borderline = _at_the_top(true, k)
     shown, tied = _at_the_top(noisy, k)
-    # Weights are in parts of a place, to stay in whole numbers until the one division.
-    place, share = int(tied.sum()), k - int(shown.sum())
+    # A cell above the noisy cut is shown. One tied at it is shown with this chance.
+    chance = Fraction(k - int(shown.sum()), int(tied.sum()))
 
-    def weight(cells: NDArray[np.bool_]) -> int:
-        return place * int(shown[cells].sum()) + share * int(tied[cells].sum())
+    def found(cells: NDArray[np.bool_]) -> Fraction:
+        return int(shown[cells].sum()) + chance * int(tied[cells].sum())
 
-    return (weight(hot) + min(weight(borderline), place * (k - int(hot.sum())))) / (place * k)
+    places_left = Fraction(k - int(hot.sum()))  # Only so many borderline cells are hotspots.
+    return float((found(hot) + min(found(borderline), places_left)) / k)
 
 
 def _kl(true: Floats, noisy: Floats) -> float:

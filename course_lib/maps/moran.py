@@ -4,10 +4,10 @@ import math
 from functools import lru_cache
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from scipy import ndimage
 
-Floats = NDArray[np.float64]
+from course_lib.columns import Floats
 
 # A 1 marks a neighbour of the middle cell.
 KERNELS = {

@@ -7,14 +7,16 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from course_lib.models.inputs import Floats, as_labels, as_rows, require_fitted, require_rows
+from course_lib.columns import Floats, as_floats
+from course_lib.models.inputs import as_labels, as_rows, require_fitted, require_rows
 
 Cell = tuple[Hashable, ...]
 
 
 def cells_in(table: pd.DataFrame) -> list[Cell]:
     """Each row's combination of values. Missing is a value of its own."""
-    values = table.to_numpy(dtype=object)
+    columns = (np.asarray(cells) for _, cells in table.items())
+    values = np.array([as_floats(c) if c.dtype.kind == "f" else c for c in columns], object).T
     return list(map(tuple, np.where(pd.isna(values), np.array(None), values).tolist()))
 
 

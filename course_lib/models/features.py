@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
-from course_lib.columns import column
+from course_lib.columns import as_floats, column
 from course_lib.subscribers import AXES
 
 # Fixed here, so that they are public and no training row can move them.
@@ -38,6 +38,10 @@ _ADULT_VALUES = {
 _WIDTH = 4
 
 
+def _numbers(table: pd.DataFrame, name: str) -> pd.Series:
+    return pd.Series(as_floats(column(table, name)), table.index)
+
+
 def _indicators(table: pd.DataFrame, values: Mapping[str, Sequence[str]]) -> dict[str, pd.Series]:
     return {
         f"{name}={value}": column(table, name).isin([value]).astype(float)
@@ -50,7 +54,7 @@ def standardised_columns(table: pd.DataFrame, training: pd.DataFrame) -> pd.Data
     """The twelve subscriber columns, less the mean and over the spread of the `training` rows."""
 
     def twelve(rows: pd.DataFrame) -> pd.DataFrame:
-        numbers = {name: column(rows, name) for name in SUBSCRIBER_BOUNDS}
+        numbers = {name: _numbers(rows, name) for name in SUBSCRIBER_BOUNDS}
         return pd.DataFrame(numbers | _indicators(rows, {"region": AXES["region"]}))
 
     reference = twelve(training)
@@ -65,7 +69,7 @@ def _bounded_columns(
     values: Mapping[str, Sequence[str]],
 ) -> pd.DataFrame:
     numbers = {
-        name: (column(table, name).clip(low, high) - (low + high) / 2) * (_WIDTH / (high - low))
+        name: (_numbers(table, name).clip(low, high) - (low + high) / 2) * (_WIDTH / (high - low))
         for name, (low, high) in bounds.items()
     }
     return pd.DataFrame(numbers | _indicators(table, values)).fillna(0.0)

@@ -5,9 +5,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+from course_lib.columns import Floats
 
 
 def as_labels(y: Any, rows: int) -> Floats:

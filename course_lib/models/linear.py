@@ -7,8 +7,8 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from course_lib.columns import Floats
 from course_lib.models.inputs import (
-    Floats,
     as_labels,
     as_rows,
     require_fitted,
@@ -92,34 +92,23 @@ def weights_without_each(model: LinearModel, rows: Floats, labels: Floats) -> Fl
 
 
 def estimated_weights_without_each(model: LinearModel, rows: Floats, labels: Floats) -> Floats:
-    """`weights_without_each` to first order, from a single training run.
+    """`weights_without_each` to first order, from a single training run. Lesson 02 derives it.
 
-    Each step pushes a record's shift by the gradient that leaving it out removes, and the
-    curvature of the loss (its Hessian) pulls the shift back. Only the other rows' curvature
-    counts: an outlier's own would hold its shift near zero, and hide the largest trace of all.
+    Row i of `shifts` is how far the weights would have drifted without record i. Its gradient
+    is taken off the sum at the shifted weights, so only the other rows resist the shift.
     """
     rows = np.ascontiguousarray(rows)  # A table comes column by column, which is slower.
-    weights, path = np.zeros(rows.shape[1]), []
+    weights, shifts = np.zeros(rows.shape[1]), np.zeros(rows.shape)
     for _ in range(model.steps):
         chances = logistic(rows @ weights)
-        gradient = (chances - labels) @ rows / len(rows)
-        scaled = rows * np.sqrt(chances * (1 - chances))[:, None]
-        path.append((weights, gradient, scaled.T @ scaled))
-        weights = weights - model.rate * gradient
-
-    def shifts_of(block: Floats, its_labels: Floats) -> Floats:
-        shifts = np.zeros(block.shape)
-        for weights_then, gradient, summed_hessian in path:
-            chances = logistic(block @ weights_then)
-            errors, slopes = chances - its_labels, chances * (1 - chances)
-            own_errors = errors + slopes * np.vecdot(block, shifts)  # At its shifted weights.
-            change = shifts @ summed_hessian + gradient - own_errors[:, None] * block
-            shifts -= model.rate / (len(rows) - 1) * change
-        return shifts
-
-    # A few hundred rows stay in the processor's cache for all the steps.
-    blocks = map(shifts_of, blocks_of(rows, 512), blocks_of(labels, 512))
-    return np.asarray(weights + np.vstack(list(blocks)))
+        errors, slopes = chances - labels, chances * (1 - chances)
+        gradient = errors @ rows / len(rows)
+        summed_hessian = (slopes[:, None] * rows).T @ rows
+        own_errors = errors + slopes * np.vecdot(rows, shifts)
+        change = shifts @ summed_hessian + gradient - own_errors[:, None] * rows
+        shifts -= model.rate / (len(rows) - 1) * change
+        weights -= model.rate * gradient
+    return weights + shifts
 
 
 def blocks_of(rows: NDArray[Any], size: int = 64) -> list[NDArray[Any]]:

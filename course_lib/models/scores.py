@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 from scipy import special
 
-from course_lib.models.inputs import Floats, as_labels
+from course_lib.columns import Floats
+from course_lib.models.inputs import as_labels
 
 
 def _paired(chances: Any, y: Any) -> tuple[Floats, Floats]:

@@ -1,16 +1,19 @@
 """How far each training record moves a model: its trace."""
 
 import math
+import warnings
 from collections.abc import Callable, Iterable, Iterator
 from copy import deepcopy
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
 
+from course_lib.columns import Floats
 from course_lib.models.cell import CellModel
-from course_lib.models.inputs import Floats, as_labels, as_rows, require_rows, with_intercept
+from course_lib.models.inputs import as_labels, as_rows, require_rows, with_intercept
 from course_lib.models.linear import (
     LinearModel,
     blocks_of,
@@ -18,7 +21,11 @@ from course_lib.models.linear import (
     logistic,
     weights_without_each,
 )
+from course_lib.models.refitting import Refitter
 from course_lib.stream import SEED, Stream
+
+_CONTROLS = 20
+_ROUNDING = 1e-6  # As a share of the range of the answers. It allows for 32-bit floats.
 
 
 def record_traces(model: Any, X: Any, y: Any, queries: Any) -> pd.DataFrame:
@@ -27,35 +34,59 @@ def record_traces(model: Any, X: Any, y: Any, queries: Any) -> pd.DataFrame:
     Parameters
     ----------
     model
-        Anything with ``fit(X, y)`` and a two-column ``predict_proba(X)``. It is copied, never
-        changed. `LinearModel` and `CellModel` take an exact short cut; any other is refitted once
-        per record, so give it a fixed seed if it is random.
+        A classifier with ``fit(X, y)`` and ``predict_proba(X)``, or a regressor with ``fit`` and
+        ``predict``. It is copied, never changed. `LinearModel` and `CellModel` take an exact
+        short cut, and any other is refitted once per record.
     X, y
-        The training rows and their 0/1 labels, matched by position.
+        The training rows and their labels, matched by position.
     queries
         The rows on which the model's answers are compared.
 
     Returns
     -------
     For each record, its `trace`, the largest change in any answer, and the number of decisions
-    that `changed`. A decision is 1 strictly above 0.5. The index is that of `X`.
+    that `changed`. A decision is the likeliest class, and a regressor makes none. The index is
+    that of `X`.
+
+    A random model also moves when nobody is left out, whatever its seed. `floor` is the furthest
+    that it moved in 20 refits on all the rows, shuffled. A move of up to twice that may be mostly
+    chance, so its `trace` and `changed` are missing.
     """
-    if not (hasattr(model, "fit") and hasattr(model, "predict_proba")) or isinstance(model, type):
-        raise ValueError("model must be an object with fit and predict_proba, like LinearModel().")
+    can_answer = hasattr(model, "predict_proba") or hasattr(model, "predict")
+    if isinstance(model, type) or not (hasattr(model, "fit") and can_answer):
+        raise ValueError(
+            "model must be an object with fit, and predict_proba or predict, like LinearModel()."
+        )
     # A subclass may train differently, so only the exact types take a short cut.
     if type(model) is LinearModel:
         return _linear_traces(weights_without_each, model, X, y, queries)
-    table, labels, asked = _checked(X, y, queries)
+    table, asked = _checked(X, queries)
     if type(model) is CellModel:
-        before = _answers(model, table, labels, asked)
-        afters = _cell_answers_without_each(table, labels, asked)
-    else:
-        # The model gets the kind of input that the caller would have given it.
-        rows, same = (table, asked) if isinstance(X, pd.DataFrame) else (table.values, asked.values)
-        before = _answers(model, rows, labels, same)
-        keeps = (np.arange(len(table)) != record for record in range(len(table)))
-        afters = (_answers(model, rows[keep], labels[keep], same) for keep in keeps)
-    return _moves(before, afters, table.index)
+        before = CellModel().fit(table, y).predict_proba(asked)[:, 1]
+        afters = _cell_answers_without_each(table, as_labels(y, len(table)), asked)
+        return _moves(before, afters, table.index)
+    # The model gets the kind of input that the caller would have given it.
+    rows, same = (table, asked) if isinstance(X, pd.DataFrame) else (table.values, asked.values)
+    return _refitted_traces(Refitter(model, rows, y, same), table.index)
+
+
+def _refitted_traces(refitter: Refitter, records: pd.Index) -> pd.DataFrame:
+    everyone, rng = np.arange(len(records)), np.random.default_rng(SEED)
+    before = refitter.answers(everyone)
+    controls = [refitter.answers(rng.permutation(everyone)) for _ in range(_CONTROLS)]
+    floor = float(np.abs(np.array(controls) - before).max())
+    afters = (refitter.answers(np.delete(everyone, record)) for record in everyone)
+    moves = _moves(before, afters, records)
+    if floor <= _ROUNDING * np.ptp(before) + 1e-12 * np.abs(before).max():
+        return moves  # Sums in another order differ in their last digits, and that is all.
+    if (unclear := moves["trace"] <= 2 * floor).any():
+        warnings.warn(
+            f"With nobody left out, this model's answers move by up to {floor:.3g} when its rows "
+            f"are shuffled. That hides the traces of {unclear.sum():,} of {len(records):,} "
+            "records, so they are missing. A model that averages more has a lower floor.",
+            stacklevel=3,
+        )
+    return moves.mask(unclear, axis=0).assign(floor=floor)
 
 
 def quick_traces(model: LinearModel, X: Any, y: Any, queries: Any) -> pd.DataFrame:
@@ -76,8 +107,9 @@ def _linear_traces(
     y: Any,
     queries: Any,
 ) -> pd.DataFrame:
-    table, labels, asked = _checked(X, y, queries)
-    before, columns = _answers(model, table, labels, asked), with_intercept(asked).T
+    table, asked = _checked(X, queries)
+    labels, columns = as_labels(y, len(table)), with_intercept(asked).T
+    before = deepcopy(model).fit(table, labels).predict_proba(asked)[:, 1]
     # BLAS threads wait on each other at every small product: 100 times slower on a busy machine.
     with threadpool_limits(1, "blas"):
         weights = without_each(model, with_intercept(table), labels)
@@ -85,34 +117,26 @@ def _linear_traces(
         return _moves(before, afters, table.index)
 
 
-def _checked(X: Any, y: Any, queries: Any) -> tuple[pd.DataFrame, Floats, pd.DataFrame]:
+def _checked(X: Any, queries: Any) -> tuple[pd.DataFrame, pd.DataFrame]:
     table = as_rows(X)
     require_rows(table, 2)
-    labels = as_labels(y, len(table))
     if not len(asked := as_rows(queries, list(table.columns))):
         raise ValueError("queries has no rows. Pass the held-out rows, in the columns of X.")
-    return table, labels, asked
+    return table, asked
 
 
 def _moves(before: Floats, afters: Iterable[Floats], records: pd.Index) -> pd.DataFrame:
-    decided = before > 0.5
+    decided = _decisions(before)
     moves = [
-        (np.abs(after - before).max(), np.count_nonzero((after > 0.5) != decided))
+        (np.abs(after - before).max(), np.count_nonzero(_decisions(after) != decided), 0.0)
         for after in afters
     ]
-    return pd.DataFrame(moves, columns=["trace", "changed"], index=records)
+    return pd.DataFrame(moves, columns=["trace", "changed", "floor"], index=records)
 
 
-def _answers(model: Any, X: Any, labels: Floats, queries: Any) -> Floats:
-    fresh = deepcopy(model)
-    fresh.fit(X, labels.astype(int))
-    chances = np.asarray(fresh.predict_proba(queries), dtype=float)
-    if chances.shape != (len(queries), 2):
-        raise ValueError(
-            f"predict_proba must give two columns, but gave shape {chances.shape}. "
-            "Does each label occur at least twice?"
-        )
-    return chances[:, 1]
+def _decisions(answers: Floats) -> NDArray[Any]:
+    """From the chances of a 1, or from a column for each class. A tie goes to the first class."""
+    return answers > 0.5 if answers.ndim == 1 else np.asarray(answers.argmax(axis=1))
 
 
 def _cell_answers_without_each(X: pd.DataFrame, labels: Floats, queries: Any) -> Iterator[Floats]:

@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import special
 
+from course_lib.columns import Floats
 from course_lib.privacy.parameters import require_generator, require_probability, require_whole
 
 Mechanism = Callable[[Any, int, np.random.Generator], Any]
-Floats = NDArray[np.float64]
 
 _BATCH = 50_000
 

@@ -9,10 +9,11 @@ from numbers import Real
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from tqdm import tqdm
 
-from course_lib.columns import as_numbers
+from course_lib.columns import numbers_in
 from course_lib.privacy.calibration import gaussian_sigma
 from course_lib.privacy.parameters import require_generator, require_positive, require_whole
 
@@ -70,7 +71,7 @@ def _whole_counts(counts: ArrayLike) -> NDArray[np.int64]:
     if values.dtype == object and all(isinstance(value, Real) for value in values.flat):
         values = np.array(values.tolist())  # A frame of pandas' Int64 arrives as objects.
     if values.dtype.kind not in "biuf" or not (
-        ((values >= 0) & (values <= float(LARGEST_COUNT))).all()
+        ((values >= 0) & (values <= np.float64(LARGEST_COUNT))).all()
         and (values.dtype.kind != "f" or (values == np.floor(values)).all())
     ):
         raise ValueError(
@@ -139,7 +140,7 @@ def clipped(values: ArrayLike, *, bounds: tuple[float, float]) -> NDArray[np.flo
     """Move each value inside the bounds. What is not a number is left out, silently."""
     if np.shape(bounds) != (2,) or not (np.isfinite(bounds).all() and bounds[0] < bounds[1]):
         raise ValueError(f"bounds must be finite, as (lowest, highest); got {bounds!r}.")
-    numbers = as_numbers(values)
+    numbers = numbers_in(values)
     if numbers.ndim != 1:
         raise ValueError(f"values must list one number per person; got shape {numbers.shape}.")
     return np.asarray(numbers[~np.isnan(numbers)].clip(*bounds))
@@ -155,16 +156,27 @@ def private_mean(
     """The mean of one value per person: a noisy clipped sum over a noisy count.
 
     Each gets half of `epsilon`. Choose `bounds` without looking at the data. Cells that hold no
-    number are left out. So that the sum can take integer noise, each value is rounded to a
-    millionth of the bounds' width: up or down at random, which is right on average.
+    number are left out, but a column that is mostly such text is refused. So that the sum can
+    take integer noise, each value is rounded to a millionth of the bounds' width: up or down at
+    random, which is right on average.
     """
     require_positive(epsilon=epsilon)
     half = float(epsilon) / 2
     check_noise(epsilon=half, sensitivity=_STEPS, rng=rng)
     inside = clipped(values, bounds=bounds)
+    if 2 * len(inside) < _filled_cells(values):
+        raise ValueError(
+            "Most of these values are text that is not a number, so their mean would be noise. "
+            "If they have decimal commas, as in 7,5, read the file with decimal=','."
+        )
     lowest, step = float(bounds[0]), (float(bounds[1]) - float(bounds[0])) / _STEPS
     nudges = np.random.default_rng(rng).random(len(inside))
     steps = np.floor((inside - lowest) / step + nudges).clip(0, _STEPS)
     total = private_counts(steps.sum(), epsilon=half, sensitivity=_STEPS, rng=rng)
     people = private_counts(len(steps), epsilon=half, rng=rng)
     return float(np.clip(lowest + step * total / max(int(people), 1), *bounds))
+
+
+def _filled_cells(values: ArrayLike) -> int:
+    cells = pd.Series(values).dropna()
+    return len(cells) if cells.dtype.kind in "iuf" else sum(bool(str(c).strip()) for c in cells)

@@ -10,7 +10,7 @@ import pytest
 from jupyter_lab import NOTEBOOK, choose, wait_for_kernel
 from playwright.sync_api import expect
 
-from course_lib.bundled import GLOSSARY
+from course_tools.bundled import GLOSSARY
 
 LESSON = "01_joinability.ipynb"
 

@@ -16,9 +16,9 @@ from ipykernel.ipkernel import IPythonKernel
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 from playwright.sync_api import expect
 
-from course_lib.app.presenting import read_lesson
-from course_lib.app.slides import slide_show, speaker_notes
-from course_lib.bundled import lesson_paths
+from course_tools.bundled import lesson_paths
+from course_tools.classroom.presenting import read_lesson
+from course_tools.classroom.slides import slide_show, speaker_notes
 
 pytestmark = pytest.mark.locked_only
 

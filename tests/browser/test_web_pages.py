@@ -6,8 +6,8 @@ from urllib.parse import unquote
 import pytest
 from playwright.sync_api import expect
 
-from course_lib.app.cli import main
-from course_lib.bundled import lesson_paths
+from course_tools.bundled import lesson_paths
+from course_tools.cli import main
 
 pytestmark = pytest.mark.locked_only
 

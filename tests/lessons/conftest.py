@@ -1,7 +1,7 @@
 import nbformat
 import pytest
 
-from course_lib.bundled import lesson_paths
+from course_tools.bundled import lesson_paths
 
 
 @pytest.fixture(params=lesson_paths(), ids=lambda path: path.stem)

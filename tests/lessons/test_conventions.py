@@ -4,8 +4,8 @@ import re
 
 import nbformat
 
-from course_lib.bundled import lesson_paths
-from course_lib.exercises import exercises_of
+from course_tools.bundled import lesson_paths
+from course_tools.exercises import exercises_of
 
 SLIDE_LINE = 80
 

@@ -7,7 +7,7 @@ import nbformat
 import pytest
 
 import course_lib
-from course_lib.bundled import lesson_paths
+from course_tools.bundled import lesson_paths
 
 ROOT = Path(__file__).parents[2]
 PAGES = sorted(

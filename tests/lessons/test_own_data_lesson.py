@@ -10,9 +10,9 @@ import pandas as pd
 import pytest
 
 from course_lib import load_release
-from course_lib.bundled import NOTEBOOKS
-from course_lib.release import saved_map
-from course_lib.release.ledger import Ledger
+from course_tools.bundled import NOTEBOOKS
+from course_tools.publishing import saved_map
+from course_tools.publishing.ledger import Ledger
 
 LESSON = nbformat.read(NOTEBOOKS / "10_your_own_data.ipynb", as_version=4)
 CELLS = {cell.id: cell.source for cell in LESSON.cells if cell.cell_type == "code"}

@@ -11,8 +11,8 @@ import pandas as pd
 import pytest
 
 from course_lib import SurveyPlan, load_release, synthesise
-from course_lib.bundled import NOTEBOOKS
-from course_lib.release.ledger import Ledger
+from course_tools.bundled import NOTEBOOKS
+from course_tools.publishing.ledger import Ledger
 
 LESSON = nbformat.read(NOTEBOOKS / "20_your_own_table.ipynb", as_version=4)
 CELLS = {cell.id: cell.source for cell in LESSON.cells if cell.cell_type == "code"}

@@ -6,7 +6,7 @@ import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 from quoted_numbers import NEAR, faults, is_printed, quotations
 
-from course_lib.bundled import lesson_paths
+from course_tools.bundled import lesson_paths
 
 
 def test_quoted_numbers_are_printed_nearby_or_declared(notebook):

@@ -11,8 +11,8 @@ from pathlib import Path
 import pytest
 from rerunning import run, without_drawing
 
-from course_lib.bundled import NOTEBOOKS
-from course_lib.exercises import exercises_of
+from course_tools.bundled import NOTEBOOKS
+from course_tools.exercises import exercises_of
 
 pytestmark = pytest.mark.locked_only
 

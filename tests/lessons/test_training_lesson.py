@@ -9,7 +9,7 @@ import pytest
 from scipy import integrate, stats
 
 from course_lib import gaussian_sigma, zcdp_epsilon
-from course_lib.bundled import NOTEBOOKS
+from course_tools.bundled import NOTEBOOKS
 
 DEFINITIONS = """imports sampler amplified renyi accountant published older three calibrate loop
 linear network network-pull adult fit right"""

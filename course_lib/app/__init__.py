@@ -1,1 +1,0 @@
-"""The `course` command: working copies, slide shows and web pages."""

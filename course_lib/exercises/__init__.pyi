@@ -1,0 +1,25 @@
+# What editors and mypy see in place of the import hook.
+from course_tools.exercises import Exercise as Exercise
+from course_tools.exercises import checking_a_claim as checking_a_claim
+from course_tools.exercises import choosing_epsilon as choosing_epsilon
+from course_tools.exercises import cost_of_noise as cost_of_noise
+from course_tools.exercises import differential_privacy as differential_privacy
+from course_tools.exercises import heatmap_metrics as heatmap_metrics
+from course_tools.exercises import inference as inference
+from course_tools.exercises import joinability as joinability
+from course_tools.exercises import judging as judging
+from course_tools.exercises import local_privacy as local_privacy
+from course_tools.exercises import membership as membership
+from course_tools.exercises import private_choices as private_choices
+from course_tools.exercises import private_models as private_models
+from course_tools.exercises import private_tables as private_tables
+from course_tools.exercises import randomness as randomness
+from course_tools.exercises import real_maps as real_maps
+from course_tools.exercises import reconstruction as reconstruction
+from course_tools.exercises import record_trace as record_trace
+from course_tools.exercises import release_gate as release_gate
+from course_tools.exercises import start_here as start_here
+from course_tools.exercises import synthetic_data as synthetic_data
+from course_tools.exercises import training_at_scale as training_at_scale
+from course_tools.exercises import your_own_data as your_own_data
+from course_tools.exercises import your_own_table as your_own_table

@@ -1,0 +1,1 @@
+from course_tools.exercises.judging import *

@@ -1,0 +1,1 @@
+"""What only has to work: reading files, publishing, checking answers and the `course` command."""

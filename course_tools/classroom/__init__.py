@@ -1,0 +1,1 @@
+"""`course start`, `course present` and `course export`."""

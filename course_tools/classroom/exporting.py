@@ -1,0 +1,52 @@
+"""Where `course export` may write, and writing all of it or none."""
+
+from contextlib import ExitStack
+from pathlib import Path
+
+from course_tools.bundled import lesson_paths
+from course_tools.classroom.answer_key import answer_key_page
+from course_tools.classroom.folders import enclosing_copy, full_path, require_writable
+from course_tools.classroom.website import site_pages
+
+
+def export(folder: Path | None, answer_key: Path | None = None) -> None:
+    """Write the pages to a new or empty `folder`, and the key to a new file outside it."""
+    site = full_path(folder) if folder else None
+    key = full_path(answer_key) if answer_key else None
+    if site:
+        _require_empty(site)
+    if key:
+        _require_apart(key, site)
+    files = {site / name: text for name, text in site_pages().items()} if site else {}
+    if key:
+        files[key] = answer_key_page()
+
+    with ExitStack() as undo:
+        for path, text in files.items():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.touch(exist_ok=False)
+            undo.callback(path.unlink)
+            path.write_text(text, encoding="utf-8", newline="\n")
+        undo.pop_all()
+
+
+def _require_empty(site: Path) -> None:
+    require_writable(site)
+    # Hidden files, such as the .git of a site that is to be hosted, are in no page's way.
+    if site.exists() and any(not path.name.startswith(".") for path in site.iterdir()):
+        raise FileExistsError(
+            f"{site} has files in it, and the pages need a new or empty folder. "
+            "Choose another name."
+        )
+
+
+def _require_apart(key: Path, site: Path | None) -> None:
+    if key.suffix.lower() not in (".html", ".htm"):
+        raise ValueError("The answer key is one page. Name a file for it, such as key.html.")
+    first_page = f"{lesson_paths()[0].stem}.html"
+    sites = (folder for folder in key.parents if folder == site or (folder / first_page).exists())
+    if students := next(sites, None) or enclosing_copy(key.parent):
+        raise ValueError(f"{students} is for students, so put the answer key outside it.")
+    if key.exists():
+        raise FileExistsError(f"{key} exists already. Delete it, or choose another name.")
+    require_writable(key.parent)

@@ -1,0 +1,190 @@
+"""The exercises of lesson 08."""
+
+import math
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from course_lib import gaussian_sigma
+from course_tools.exercises.checker import Exercise
+from course_tools.exercises.judging import (
+    MistakeError,
+    as_numbers,
+    call,
+    choice_judge,
+    expect,
+    number_judge,
+)
+
+
+def sigma_at_160_steps() -> float:
+    return 1.5 * math.sqrt(160) * gaussian_sigma(epsilon=1, delta=1e-5)
+
+
+more_steps = Exercise(
+    title="Four times the steps",
+    asks_for="value",
+    solved=sigma_at_160_steps,
+    judge=number_judge(
+        sigma_at_160_steps,
+        within=1,
+        slips={
+            141.6: "That is four times the noise, as if adding epsilons. Gaussian steps do better.",
+            35.4: "Each step looks at the data again, so each must reveal less.",
+            17.7: "More looks at the data need more noise, not less.",
+        },
+        otherwise="Sigma grows with the square root of the number of steps.",
+    ),
+    nudge="Look at the line of `noisy_descent` that sets sigma.",
+    reasoning="Sigma grows with the square root of the steps, so it doubles.",
+    meaning="More steps bring more draws of noise, and each is larger. So past some point, more "
+    "training makes a private model worse.",
+)
+
+
+def clipped_sum(gradients: np.ndarray, clip: float) -> np.ndarray:
+    lengths = np.linalg.norm(gradients, axis=1, keepdims=True)
+    return np.asarray((gradients * clip / np.maximum(lengths, clip)).sum(axis=0))
+
+
+def _judge_clip_gradients(answer: Any, _rng: np.random.Generator) -> None:
+    # Lengths lie on both sides of the clip, of its square root, of its square, and of 1.
+    for listed, clip in [
+        ([[6, 8], [0.3, 0], [-5, 12]], 2),
+        ([[0, 0, 0], [1, -2, 2]], 1.5),
+        ([[1.2, 1.6], [2.4, -1.8], [0, 4], [2, 2], [0.9, 1.2], [0.5, 0]], 3),
+        ([[0.18, 0.24], [-0.36, 0.48], [0.9, 0], [0.3, 0.3]], 0.5),
+    ]:
+        rows, on = np.array(listed, dtype=float), f"{listed} with clip {clip}"
+        with np.errstate(all="ignore"):
+            given = call(answer, rows.copy(), clip, on=on)
+            if np.isscalar(given):
+                raise MistakeError("Give one total for each column, as `axis=0` does.")
+            got = as_numbers(given, rows.shape[1:], on=on)
+            lengths = np.linalg.norm(rows, axis=1, keepdims=True)
+            stretched = rows * clip / lengths
+        shortened = {
+            "Compare the length with the clip, not its square.": lengths**2 > clip,
+            "Compare the length with the clip, not with 1.": lengths > 1,
+        }
+        slips = {
+            "Clip each row's length, not each number in it.": rows.clip(-clip, clip).sum(axis=0),
+            "Clip each row before adding, not the sum.": clipped_sum(rows.sum(axis=0)[None], clip),
+            "A short row should be left as it is.": stretched.sum(axis=0),
+            "Return the sum of the rows, not their mean.": clipped_sum(rows, clip) / len(rows),
+        } | {why: np.where(long, stretched, rows).sum(axis=0) for why, long in shortened.items()}
+        if not np.allclose(got, right := clipped_sum(rows, clip), atol=1e-4):
+            why = next((why for why, slip in slips.items() if np.allclose(got, slip)), "")
+            shown = [each.round(3).tolist() for each in (got, right)]
+            raise MistakeError(f"On {on}, you gave {shown[0]} and it should be {shown[1]}. {why}")
+
+
+clip_gradients = Exercise(
+    title="Clip the gradients",
+    asks_for="function",
+    solved=clipped_sum,
+    judge=_judge_clip_gradients,
+    nudge="`np.linalg.norm(gradients, axis=1, keepdims=True)` gives each row's length.",
+    reasoning="Dividing by the larger of the length and the clip leaves short rows alone, and "
+    "never divides by zero.",
+    meaning="Those of unusual people, and of people whom the model gets wrong. Their pull "
+    "counts for less than it would have, so a tight clip can tilt the model towards the easy "
+    "cases. Whether it does is something to measure, with the noise turned off.",
+)
+
+
+def scaled(ages: np.ndarray) -> np.ndarray:
+    return np.asarray(np.clip(ages, 0, 100) / 100)
+
+
+def _judge_side_door(answer: Any, _rng: np.random.Generator) -> None:
+    def run(ages: list[int]) -> np.ndarray:
+        on = f"ages {ages}"
+        return as_numbers(call(answer, np.array(ages, dtype=float), on=on), (len(ages),), on=on)
+
+    few, more = [20, 35, 60], [20, 35, 60, 97, 999, -1]
+    if not np.allclose(run(few), run(more)[:3]):
+        raise MistakeError(f"Going from ages {few} to {more} changed the first three results.")
+    if not np.allclose(got := run(more), scaled(np.array(more)), atol=1e-4):
+        raise MistakeError(
+            f"On ages {more}, you gave {got.round(2).tolist()}. Age 0 should give 0 and age 100 "
+            "should give 1, with anything beyond them clipped."
+        )
+
+
+side_door = Exercise(
+    title="A side door",
+    asks_for="function",
+    solved=scaled,
+    judge=_judge_side_door,
+    nudge="Use the two public bounds where the draft uses the smallest and the largest age.",
+    reasoning="Each result now depends on one age and two constants.",
+    meaning="Clipping limits one person's own gradient. With the draft, one very old person "
+    "changes everybody's scaled age, and so moves all the gradients at once.",
+)
+
+
+def recall_gap(table: pd.DataFrame) -> float:
+    ones = table[table["label"] == 1]
+    recalls = (ones["chance"] > 0.5).groupby(ones["group"]).mean()
+    return float(recalls.max() - recalls.min())
+
+
+def _judge_who_is_missed(answer: Any, _rng: np.random.Generator) -> None:
+    for groups, labels, chances in [
+        ("aaaaabbb", [1, 1, 1, 1, 0, 1, 0, 0], [0.9, 0.2, 0.1, 0.3, 0.7, 0.6, 0.8, 0.2]),
+        ("pqrpqrpqr", [1, 1, 1, 1, 1, 1, 1, 0, 0], [0.9, 0.8, 0.5, 0.7, 0.6, 0.9, 0.2, 0.1, 0.9]),
+        ("xxyyz", [1, 0, 1, 1, 1], [0.4, 0.9, 0.8, 0.3, 0.6]),
+    ]:
+        table = pd.DataFrame({"group": list(groups), "label": labels, "chance": chances})
+        on = f"groups {' '.join(groups)}, labels {labels} and chances {chances}"
+        said, one = table["chance"] > 0.5, table["label"] == 1
+        averaged = {
+            "That is the gap in accuracy. Recall looks only at the labels of one.": said == one,
+            "That is the gap in alarms. Recall looks only at the labels of one.": said,
+            "That is the share of alarms that are right, which is called precision.": one[said],
+            "Turn each chance into a decision first.": table["chance"][one],
+            "A chance of exactly 0.5 is a no.": table["chance"][one] >= 0.5,
+        }
+        slips = {
+            why: float(np.ptp(values.groupby(table["group"]).mean().to_numpy()))
+            for why, values in averaged.items()
+        }
+        expect(call(answer, table.copy(), on=on), recall_gap(table), on=on, slips=slips)
+
+
+who_is_missed = Exercise(
+    title="Who is missed?",
+    asks_for="function",
+    solved=recall_gap,
+    judge=_judge_who_is_missed,
+    nudge="Keep only the rows whose label is one, and then group them.",
+    reasoning="Among the rows with a label of one, the mean of the decisions is the recall.",
+    meaning="The same gap without privacy, trained for as long; the gap over several draws of the "
+    "noise; and the gap after tuning again for this epsilon. Privacy is to blame only for what "
+    "is left.",
+)
+
+
+def model_to_ship() -> str:
+    return "b"
+
+
+which_model = Exercise(
+    title="Which would you ship?",
+    asks_for="value",
+    solved=model_to_ship,
+    judge=choice_judge(
+        model_to_ship,
+        {
+            "a": "Its accuracy is the baseline's and its AUC is a coin's. What has it learned?",
+            "c": "Choosing among twenty fits uses all twenty, which costs more than epsilon 1.",
+        },
+    ),
+    nudge="Check the budget first, and then ask which model knows anything.",
+    reasoning="Model c is over budget, and model a ranks hardly better than a coin. Model b "
+    "ranks customers well.",
+    meaning="By ignoring the threshold of 0.5, and inspecting customers from the highest answer "
+    "down. AUC measures exactly that order.",
+)

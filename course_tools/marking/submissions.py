@@ -1,0 +1,166 @@
+"""From each student's files to one notebook for each set, or the reason that there is none."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator, Mapping
+from dataclasses import dataclass, field
+
+from course_tools.marking.rebuilding import Cell, Rebuilt, rebuild
+from course_tools.marking.receipts import Remarks
+from course_tools.marking.sets import HomeworkSet, digest, label
+from course_tools.marking.uploads import Student, Upload
+
+_UNKNOWN_SET = "unknown"
+_MOST_VERSIONS = 4
+_SHORTEST_TWINS = 300  # Characters. Shorter work can agree by chance.
+
+
+@dataclass
+class Submission:
+    """`file` is the notebook as it came, if it is new. It is `misplaced` among another set's."""
+
+    student: Student
+    homework: str
+    work: Rebuilt | None = None
+    file: bytes | None = None
+    about: str = ""
+    misplaced: bool = False
+    remarks: Remarks = field(default_factory=Remarks)
+
+
+@dataclass(frozen=True)
+class _File:
+    """A file with its set, if that can be told, and its work or what is wrong with it."""
+
+    name: str
+    homework: str | None
+    work: Rebuilt | None = None
+    content: bytes = b""
+    fault: str = ""
+
+
+def gather(
+    uploads: Mapping[Student, list[Upload]],
+    sets: Mapping[str, HomeworkSet],
+    broken: Collection[str] = (),
+    known_as: Callable[[Student, str], Student] = lambda student, _: student,
+) -> list[Submission]:
+    """One submission for each student and set. The sets named in `broken` could not be read."""
+    read = {student: list(_read(files, sets, broken)) for student, files in uploads.items()}
+    takers = Counter(
+        name for files in read.values() for name in {f.homework for f in files} if name
+    )
+    usual = {name for name, count in takers.items() if 2 * count >= max(takers.values())}
+    likely = min(usual) if len(usual) == 1 else _UNKNOWN_SET
+    grouped: dict[tuple[Student, str], list[_File]] = {}
+    for student, files in sorted(read.items()):
+        for homework in sorted({file.homework for file in files if file.homework} or {likely}):
+            own = [file for file in files if file.homework in (homework, None)]
+            grouped.setdefault((known_as(student, homework), homework), []).extend(own)
+    submissions = [Submission(*key, misplaced=key[1] not in usual) for key in grouped]
+    for submission, files in zip(submissions, grouped.values(), strict=True):
+        _choose(submission, files, sets)
+    _note_twins(submissions)
+    return submissions
+
+
+def read_notebook(content: bytes) -> tuple[str, list[Cell]]:
+    """The set that the handout says it is, and its cells."""
+    try:
+        notebook = json.loads(content)
+        stamp = notebook.get("metadata", {}).get("course", {}).get("set")
+        return str(stamp), [Cell.from_json(cell) for cell in notebook["cells"]]
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
+        raise ValueError("is damaged, or is not a notebook") from None
+
+
+def _read(
+    uploads: list[Upload],
+    sets: Mapping[str, HomeworkSet],
+    broken: Collection[str],
+    *,
+    in_zip: bool = False,
+) -> Iterator[_File]:
+    for upload in uploads:
+        named = _set_named_in(upload.name, sets)
+        try:
+            if upload.name.lower().endswith(".zip") and not in_zip:
+                yield from _read(upload.unzipped(), sets, broken, in_zip=True)
+                continue
+            stamp, cells = read_notebook(content := upload.read())
+        except ValueError as fault:
+            expected = upload.name.lower().endswith((".ipynb", ".zip"))
+            why = str(fault) if expected else "is not a notebook, and was not looked at"
+            yield _File(upload.name, named, fault=why)
+            continue
+        if stamp in broken:
+            yield _File(upload.name, stamp, fault="is for a set whose source cannot be read")
+        elif homework := _set_of(stamp, cells, named, sets):
+            yield _File(upload.name, homework, rebuild(cells, sets[homework]), content)
+        else:
+            yield _File(upload.name, None, fault="is none of the homework sets")
+
+
+def _set_named_in(file: str, sets: Collection[str]) -> str | None:
+    return max((name for name in sets if name.lower() in file.lower()), key=len, default=None)
+
+
+def _set_of(
+    stamp: str, cells: list[Cell], named: str | None, sets: Mapping[str, HomeworkSet]
+) -> str | None:
+    """What is in the file counts for more than what it is called."""
+    labels = {cell.label for cell in cells} | {cell.id for cell in cells}
+
+    def evidence(name: str) -> tuple[int, bool, bool]:
+        shared = sum(label(cell) in labels for cell in sets[name].blank.cells)
+        return shared, name == stamp, name == named
+
+    return max((name for name in sets if any(evidence(name))), key=evidence, default=None)
+
+
+def _choose(submission: Submission, files: list[_File], sets: Collection[str]) -> None:
+    queries, notes = submission.remarks.queries, submission.remarks.notes
+    queries += [f"{file.name} {file.fault}." for file in files if file.fault][:5]
+    versions = {file.work.digest: file for file in files if file.work}
+    if not files:
+        queries.append("Nothing was handed in.")
+    if len(versions) > _MOST_VERSIONS:
+        queries.append(
+            f"It holds {len(versions)} different notebooks, so none was marked. If these are "
+            "several students' work, name the folder that has a subfolder for each."
+        )
+    elif versions:
+        best = max(versions.values(), key=_fuller_then_later)
+        submission.work, submission.file = best.work, best.content
+        submission.about = digest(sorted(versions))
+        named = _set_named_in(best.name, sets)
+        submission.misplaced |= named not in (None, submission.homework)
+        if others := [file.name for file in versions.values() if file is not best]:
+            queries.append(f"Versions differ: {best.name} was marked, and not {', '.join(others)}.")
+        elif sum(file.work is not None for file in files) > 1:
+            notes.append("It was handed in more than once, with the same answers.")
+        if named != submission.homework:
+            notes.append(f"It was renamed to {best.name}.")
+        if submission.misplaced:
+            notes.append("It may have been handed in for another set.")
+        if re.search(r"(^|_)LATE_", best.name):
+            notes.append("Canvas says that it was late.")
+
+
+def _fuller_then_later(file: _File) -> tuple[int, list[int], str]:
+    # Canvas numbers its files in the order that they came, and browsers their downloads.
+    numbers = [int(digits) for digits in re.findall(r"[0-9]{1,20}", file.name)]
+    return file.work.answered if file.work else 0, numbers, file.name
+
+
+def _note_twins(submissions: list[Submission]) -> None:
+    owners: dict[str, list[Submission]] = {}
+    for submission in submissions:
+        if submission.work and submission.work.characters >= _SHORTEST_TWINS:
+            owners.setdefault(submission.work.digest, []).append(submission)
+    for twins in owners.values():
+        for one, other in zip(twins, twins[1:] + twins[:1], strict=True):
+            if one is not other:
+                name = other.student.full_name
+                one.remarks.notes.append(f"Every answer is the same as in {name}'s.")

@@ -1,0 +1,1 @@
+"""Sliders over the library's plots, which `plots.slider` hands on."""

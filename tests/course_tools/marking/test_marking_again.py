@@ -1,0 +1,232 @@
+"""Later downloads, and changes to a set. Most need no kernel, so the cells run in this process."""
+
+from pathlib import Path
+from zipfile import ZipFile
+
+import nbformat
+import pytest
+from marking_round import ANSWERED, RIGHT, SET, course, grades, hand_in, handout
+
+from course_tools.marking import batch, running
+from course_tools.marking.class_folder import ClassFolder
+from course_tools.marking.marks import open_gradebook
+
+WRONG = ANSWERED | {"double": "def double(x):\n    return x * x"}
+TO_GRADE = "1 written answer to grade."
+
+
+@pytest.fixture
+def no_kernel(monkeypatch):
+    def run(notebook, homework, limits):
+        names = {}
+        for cell in notebook.cells:
+            try:
+                exec(cell.source if cell.cell_type == "code" else "", names)
+            except Exception as error:
+                running._fail(cell, type(error).__name__, str(error))
+        return []
+
+    monkeypatch.setattr(batch, "run", run)
+
+
+@pytest.fixture
+def mark(folder, tmp_path_factory):
+    def mark(content, *options, student="s1", file=f"{SET}.ipynb"):
+        download = tmp_path_factory.mktemp("download")
+        hand_in(download / student / file, content)
+        course("mark", folder, download, *options)
+        row = grades(folder)[-1]
+        return row["score"], row["needs_a_person"]
+
+    return mark
+
+
+def edit_source(folder, old, new):
+    source = folder / "source" / SET / f"{SET}.ipynb"
+    source.write_bytes(source.read_bytes().replace(old, new))
+
+
+def grade_by_hand(folder, points, cell="why"):
+    with open_gradebook(ClassFolder(folder)) as book:
+        grade = book.find_grade(cell, SET, SET, "s1")
+        grade.manual_score, grade.needs_manual_grade, grade.notebook.flagged = points, False, False
+        book.find_comment("why", SET, SET, "s1").manual_comment = "Say *why*."
+        book.db.commit()
+
+
+def test_a_persons_grade_outlives_every_later_run(folder, mark, no_kernel):
+    work = handout(folder, ANSWERED)
+    assert mark(work) == ("7.0", TO_GRADE)
+    grade_by_hand(folder, 2.5)
+    course("homework", folder)
+    assert mark(work) == ("9.5", "")
+    assert "Say <em>why</em>." in (folder / "feedback" / SET / "s1.html").read_text("utf-8")
+    rewritten = handout(folder, ANSWERED | {"why": "Something else."})
+    assert mark(rewritten) == ("9.5", "Changed since you graded it: why.")
+
+
+def test_an_old_download_does_not_undo_a_resubmission(folder, mark, no_kernel):
+    assert mark(handout(folder, WRONG))[0] == "2.0"
+    assert mark(handout(folder, ANSWERED))[0] == "7.0"
+    assert mark(handout(folder, WRONG))[0] == "7.0"
+    assert grades(folder)[0]["notes"] == "It replaces earlier work: from 2 points to 7."
+    assert mark(handout(folder, ANSWERED))[0] == "7.0" and "replaces" in grades(folder)[0]["notes"]
+    assert mark(handout(folder, WRONG), "--replace")[0] == "2.0"
+    assert len(list(folder.glob("submitted/s1/*/handed-in/*.ipynb"))) == 3
+
+
+def test_a_damaged_or_emptier_file_is_queried_until_it_is_settled(folder, mark, no_kernel):
+    mark(handout(folder, ANSWERED))
+    for content, cause in [(b"{", "is damaged"), (handout(folder, RIGHT), "fewer answers")]:
+        score, needs = mark(content)
+        assert score == "7.0" and cause in needs
+    grade_by_hand(folder, 3)
+    assert mark(handout(folder, RIGHT)) == ("10.0", "")
+    assert "fewer answers" in grades(folder)[0]["notes"]
+
+
+def test_last_weeks_set_cannot_be_mended_through_this_weeks_upload(folder, mark, no_kernel):
+    source = nbformat.read(folder / "source" / SET / f"{SET}.ipynb", 4)
+    hand_in(folder / "source" / "next" / "next.ipynb", source | {"cells": []})
+    mark(handout(folder, WRONG))
+    score, needs = mark(handout(folder, ANSWERED), file="next.ipynb")
+    assert score == "2.0" and "in place of another set" in needs
+
+
+def test_a_changed_set_is_marked_again_for_everyone(folder, mark, no_kernel):
+    work = handout(folder, ANSWERED)
+    mark(work)
+    edit_source(folder, b'"points": 5', b'"points": 4')
+    mark(work, student="s2")
+    assert [(row["score"], row["max_score"]) for row in grades(folder)] == [("6.0", "9.0")] * 2
+    assert grades(folder)[1]["notes"] == ""
+    edit_source(folder, b"== 1.5", b"== 1")
+    course("mark", folder)
+    assert [row["notes"] for row in grades(folder)] == [
+        "It was marked again: from 6 points to 4."
+    ] * 2
+
+
+def test_a_marked_set_cannot_lose_a_cell(folder, mark, no_kernel, capsys):
+    work = handout(folder, ANSWERED)
+    mark(work)
+    edit_source(folder, b'"grade_id": "why"', b'"grade_id": "other"')
+    assert mark(work, student="s2") == ("7.0", TO_GRADE) and len(grades(folder)) == 1
+    assert "gained or lost cells" in capsys.readouterr().out
+    edit_source(folder, b'"grade_id": "other"', b'"grade_id": "why"')
+    assert mark(work, student="s2") == ("7.0", TO_GRADE) and len(grades(folder)) == 2
+
+
+def test_a_persons_grade_is_queried_when_its_points_or_code_change(folder, mark, no_kernel):
+    mark(handout(folder, ANSWERED))
+    grade_by_hand(folder, 0, "double-test")
+    grade_by_hand(folder, 3)
+    edit_source(folder, b'"points": 3', b'"points": 6')
+    mended = handout(folder, ANSWERED | {"double": "double = lambda x: x * 2"})
+    assert mark(mended) == ("5.0", "Changed since you graded it: double-test, why.")
+
+
+def test_a_fall_in_the_score_is_queried_for_each_new_piece_of_work(folder, mark, no_kernel):
+    mark(handout(folder, ANSWERED))
+    for _ in ("the download", "the same again"):
+        assert "replaces better work: from 7 points to 2" in mark(handout(folder, WRONG))[1]
+    for answers in (RIGHT, RIGHT | {"half": "half = None"}):
+        grade_by_hand(folder, 3)
+        assert "fewer answers" in mark(handout(folder, answers))[1]
+    assert "fewer answers" in mark(handout(folder, WRONG))[1]
+
+
+@pytest.mark.parametrize(
+    "answers",
+    [
+        {"double": f"{RIGHT['double']}\n{RIGHT['half']}"},
+        {"setup": "double = lambda x: 2 * x", "half": RIGHT["half"]},
+        {"double-test": RIGHT["double"], "half": RIGHT["half"]},
+    ],
+)
+def test_code_in_the_wrong_cell_counts_even_after_the_blank_changes(
+    folder, mark, no_kernel, answers
+):
+    work = handout(folder, answers)
+    edit_source(folder, b"(x):", b"(x):  # x is a number")
+    assert mark(work) == ("7.0", "")
+
+
+def test_namesakes_from_two_downloads_are_queried(folder, mark, no_kernel):
+    mark(handout(folder, ANSWERED), student="Student One")
+    _, needs = mark(handout(folder, WRONG), student="Student One_7_assignsubmission_file")
+    assert "Are they one student?" in needs and len(grades(folder)) == 2
+
+
+def test_a_broken_set_holds_up_only_its_own_marking(folder, mark, no_kernel):
+    work = handout(folder, ANSWERED)
+    hand_in(folder / "source" / "draft" / "draft.ipynb", b"{")
+    edit_source(folder, b"END HIDDEN", b"THE END")
+    assert mark(work) == ("", f"{SET}.ipynb is for a set whose source cannot be read.")
+    edit_source(folder, b"THE END", b"END HIDDEN")
+    assert mark(work) == ("7.0", TO_GRADE)
+
+
+def test_work_sent_by_hand_joins_the_student_whom_moodle_numbered(folder, mark, no_kernel):
+    mark(handout(folder, WRONG), student="Student One_7_assignsubmission_file")
+    mark(handout(folder, ANSWERED), student="Student One")
+    assert [(row["student"], row["score"]) for row in grades(folder)] == [("Student One", "7.0")]
+    both = folder.parent / "both"
+    for student, answers in {
+        "Student One_7_assignsubmission_file": WRONG,
+        "Student One": RIGHT,
+    }.items():
+        hand_in(both / student / f"{SET}.ipynb", handout(folder, answers | {"why": student}))
+    course("mark", folder, both)
+    assert ["Versions differ" in row["needs_a_person"] for row in grades(folder)] == [True]
+
+
+def test_an_edited_table_is_set_aside(folder, mark):
+    mark(b"damaged")
+    (folder / "grades.csv").write_bytes(b"my own column")
+    course("mark", folder)
+    course("mark", folder)
+    assert [path.read_bytes() for path in folder.glob("grades-*")] == [b"my own column"]
+    assert grades(folder)[0]["student"] == "s1"
+
+
+def test_a_test_that_was_never_reached_earns_nothing(folder, mark, monkeypatch):
+    monkeypatch.setattr(running, "MOST_STOPS", 1)
+    score, needs = mark(handout(folder, ANSWERED | {"double": "exit()"}))
+    assert score == "0.0" and "were not run" in needs
+
+
+def test_a_kernel_that_will_not_start_is_no_zero_and_is_tried_again(folder, mark, monkeypatch):
+    def refuse(*args, **kwargs):
+        raise OSError("Too many open files")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(running.KernelManager, "start_kernel", refuse)
+        score, needs = mark(handout(folder, ANSWERED))
+    assert score == "" and "Too many open files" in needs
+    course("mark", folder)
+    assert grades(folder)[0]["score"] == "7.0"
+
+
+def test_a_class_folder_from_0_2_0_opens_whole(tmp_path, monkeypatch):
+    ZipFile(Path(__file__).with_name("class_0.2.0.zip")).extractall(tmp_path)
+    monkeypatch.setattr("course_tools.marking.class_folder.HOMEWORK", tmp_path / "nowhere")
+    saved = grades(tmp_path)
+    course("homework", tmp_path)
+    course("mark", tmp_path)
+    assert grades(tmp_path) == saved and not list(tmp_path.glob("grades-*"))
+    assert [row["score"] for row in saved] == ["9.5", ""]
+    edit_source(tmp_path, b"== 1.5", b"== 1")
+    course("mark", tmp_path)
+    assert list(grades(tmp_path)[0].values())[2:5] == ["7.5", "10.0", ""]
+    assert "Say <em>why</em>." in (tmp_path / "feedback" / SET / "s1.html").read_text("utf-8")
+
+
+@pytest.mark.parametrize(("reply", "opened"), [("", 1), ("n", 0)])
+def test_the_grading_page_is_offered_at_a_terminal(mark, no_kernel, monkeypatch, reply, opened):
+    served = []
+    monkeypatch.setattr("sys.stdin.isatty", lambda: True)
+    monkeypatch.setattr("builtins.input", lambda question: reply)
+    monkeypatch.setattr("course_tools.marking.formgrader.serve", lambda *args: served.append(args))
+    mark(b"damaged")
+    assert len(served) == opened

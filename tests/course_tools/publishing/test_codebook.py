@@ -1,0 +1,129 @@
+import json
+import math
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from course_lib import Bands, read_table
+from course_tools.publishing.answers import answers, coded_rows
+from course_tools.publishing.codebook import Codebook
+from course_tools.publishing.spellings import spellings
+from course_tools.publishing.synthetic_.network import marginal
+
+
+def labels_of(cells, values):
+    book = Codebook({"a": values})
+    return [book.labels("a")[code] for code in book.codes("a", pd.Series(cells))]
+
+
+@pytest.mark.parametrize("stranger", [4, 4.5, "four", None, True, [3], pd.NA])
+def test_a_cell_is_read_alike_whatever_its_neighbour(stranger):
+    for cell in (3, 3.0, "3", " 3.0 ", np.float32(3)):
+        assert labels_of([cell, stranger], [2, 3]) == ["3", "other"]
+
+
+@pytest.mark.parametrize("dtype", ["float32", "Float32", "float64", "category", "string", object])
+def test_the_dtype_does_not_matter(dtype):
+    cells = pd.Series([0.7, 2, None]).astype(dtype)
+    assert labels_of(cells, [2, 0.7]) == ["0.7", "2", "other"]
+    assert labels_of(cells, Bands([0.7, 2])) == ["0.7 to under 2", "other", "other"]
+
+
+def test_case_and_spacing_do_not_matter_and_all_else_is_other():
+    cells = [" on  FOOT", "cafe\u0301", "Other", "tram", "", None, "none"]
+    found = labels_of(cells, ["Other", "On foot", "Café", "None"])
+    assert found == ["On foot", "Café", "other", "other", "other", "other", "None"]
+    assert labels_of(["Don\u2019t", "1\u20132"], ["Don't", "1-2"]) == ["Don't", "1-2"]
+    assert Codebook({"a": ["Other", "b"]}).labels("a") == ["b", "other"]
+
+
+def test_bands_hold_their_lower_edge():
+    found = labels_of([-5, 18, "24.9", 25, "old", math.inf], Bands([-math.inf, 18, 25, math.inf]))
+    assert found == ["under 18", *["18 to under 25"] * 2, "25 or more", "other", "other"]
+    assert labels_of([17, 25], Bands([18, 25])) == ["other", "other"]
+
+
+@pytest.mark.parametrize(
+    ("codebook", "words"),
+    [
+        ({"a": ["Yes", " yes"]}, "clash"),
+        ({"a": [1, "1.0"]}, "clash"),
+        ({"a": ["01", "1"]}, "clash"),
+        ({"a": ["x"], "A ": ["y"]}, "twice"),
+        ({"a": ["x", None]}, "blanks"),
+        ({"a": "yes"}, "a list of values"),
+        ({"a": {"x", "y"}}, "a list of values"),
+        ({"a": ["other"]}, "besides"),
+        ({"a": range(10**12)}, "10,000"),
+        (["a"], "must be a dict"),
+    ],
+)
+def test_a_bad_codebook_is_refused(codebook, words):
+    with pytest.raises(ValueError, match=words):
+        Codebook(codebook)
+
+
+@pytest.mark.parametrize("edges", [[1], [2, 1], [1, 1], [0, math.nan], ["1", "2"], 5])
+def test_bad_edges_are_refused(edges):
+    with pytest.raises(ValueError, match="rising edges"):
+        Bands(edges)
+
+
+def test_a_codebook_survives_strict_json():
+    book = Codebook({"a": [1, "=1+1"], "b": Bands([-math.inf, 0.1, math.inf])})
+    assert Codebook.from_json(json.loads(json.dumps(book.to_json(), allow_nan=False))) == book
+
+
+def test_a_listed_answer_that_the_reader_turned_into_a_blank_is_refused(tmp_path):
+    (file := tmp_path / "pets.csv").write_text("id,pets\n1,1\n2,None\n3,2\n")
+    book = {"pets": ["None", 1, 2]}
+    with pytest.raises(ValueError, match=r"text=\['pets'\]"):
+        coded_rows(read_table(file), book, person="id", seed=0)
+    codes = coded_rows(read_table(file, text=["pets"]), book, person="id", seed=0)
+    assert codes.ravel().tolist() == [1, 0, 2]
+
+
+def test_one_person_moves_only_their_own_rows_whatever_the_seed_and_order():
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(rng.integers(0, [12, 4, 4], (90, 3)), columns=["id", "a", "b"])
+    book = Codebook({"a": range(3), "b": range(3)})
+
+    def counts(rows, seed):
+        return marginal(coded_rows(rows, book, person="id", max_rows=2, seed=seed), (4, 4), (0, 1))
+
+    for seed in range(12):
+        change = counts(table, seed) - counts(table[table["id"] != seed][::-1], seed)
+        assert (change.min(), change.sum()) == (0, 2)
+    assert (counts(table, 0) != counts(table, 1)).any()
+
+
+def test_the_digest_follows_which_answers_go_together():
+    def digest(ids, said):
+        table = pd.DataFrame({"id": ids, "a": said})
+        return answers(table, Codebook({"a": ["x", "y"]}), person="id").digest()
+
+    assert digest([1, 2], ["x", "y"]) == digest(["2", "1", "NA"], ["Y", "x ", "x"])
+    assert digest([1, 2], ["x", "y"]) == digest([7, 8], ["x", "y"])
+    assert digest([1, 2], ["x", "y"]) != digest([1, 2], ["x", "x"])
+    assert digest([1, 1, 2], ["x", "x", "y"]) != digest([1, 2, 2], ["x", "x", "y"])
+
+
+@pytest.mark.parametrize(
+    ("cells", "texts"),
+    [
+        (pd.Series([1, True, None, [1], 1], dtype=object), ["1", "True", "", "[1]", "1"]),
+        (pd.Series([0.1, None], dtype="float32"), ["0.1", ""]),
+        (pd.Series(["a", None], dtype="category"), ["a", ""]),
+    ],
+)
+def test_each_cell_has_its_own_spelling(cells, texts):
+    rows, distinct = spellings(cells)
+    assert [distinct[row] for row in rows] == texts
+
+
+def test_a_marginal_has_its_axes_in_the_order_asked_for():
+    book, rows = Codebook({"a": [0], "b": [0, 1]}), pd.DataFrame({"a": [0, 9, 9], "b": [1, 0, 0]})
+    codes = coded_rows(rows, book, person=None, seed=0)
+    counts = marginal(codes, book.shape(book), book.places(["b", "a"]))
+    assert counts.tolist() == [[0, 2], [1, 0], [0, 0]]
