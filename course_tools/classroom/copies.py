@@ -14,7 +14,8 @@ from nbformat.sign import NotebookNotary
 
 from course_tools.bundled import GLOSSARY, SLIDE_STYLE, lesson_paths
 from course_tools.classroom.fingerprints import fingerprint
-from course_tools.classroom.folders import RECORD, REPLACED, write_whole
+from course_tools.classroom.folders import RECORD, REPLACED
+from course_tools.writing import write_whole
 
 # Version 0.1.0 kept no record in the student's folder. These are the copies that it made.
 _RELEASED = Path(__file__).with_name("released_copies.txt")

@@ -5,8 +5,9 @@ from pathlib import Path
 
 from course_tools.bundled import lesson_paths
 from course_tools.classroom.answer_key import answer_key_page
-from course_tools.classroom.folders import enclosing_copy, full_path, require_writable
+from course_tools.classroom.folders import enclosing_copy, full_path
 from course_tools.classroom.website import site_pages
+from course_tools.writing import draft_of, require_writable
 
 
 def export(folder: Path | None, answer_key: Path | None = None) -> None:
@@ -21,13 +22,9 @@ def export(folder: Path | None, answer_key: Path | None = None) -> None:
     if key:
         files[key] = answer_key_page()
 
-    with ExitStack() as undo:
+    with ExitStack() as drafts:
         for path, text in files.items():
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.touch(exist_ok=False)
-            undo.callback(path.unlink)
-            path.write_text(text, encoding="utf-8", newline="\n")
-        undo.pop_all()
+            drafts.enter_context(draft_of(path)).write_text(text, encoding="utf-8", newline="\n")
 
 
 def _require_empty(site: Path) -> None:

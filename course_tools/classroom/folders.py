@@ -1,11 +1,11 @@
-"""Finding the student's folder, and checking and writing in those that the command is given."""
+"""Finding the student's folder, and keeping what is in it out of git."""
 
 import os
 import re
-import shutil
 from pathlib import Path
 
 from course_tools.bundled import GLOSSARY, NOTEBOOKS, SLIDE_STYLE, lesson_paths
+from course_tools.writing import require_writable
 
 DEFAULT_FOLDER = "my-lessons"
 RECORD = ".course-copies"  # The fingerprint of every file that was handed out in this folder.
@@ -18,28 +18,6 @@ def full_path(named: Path) -> Path:
         return named.expanduser().resolve()
     except RuntimeError:
         raise ValueError(f"Cannot work out where {named} is. Give its full path.") from None
-
-
-def require_writable(folder: Path) -> None:
-    """Refuse, with the cause, a folder that can neither be written in nor made."""
-    nearest = next(place for place in (folder, *folder.parents) if os.path.lexists(place))
-    if not nearest.is_dir():
-        raise NotADirectoryError(f"{nearest} is a file, not a folder. Choose another name.")
-    if not os.access(nearest, os.W_OK | os.X_OK):
-        raise PermissionError(f"You may not write in {nearest}. Choose another folder.")
-
-
-def write_whole(path: Path, content: bytes) -> None:
-    """All or nothing: half a lesson, or half a student's marks, would be taken for damage."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.{os.getpid()}.part")
-    try:
-        draft.write_bytes(content)
-        if path.exists():
-            shutil.copymode(path, draft)
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 def enclosing_copy(place: Path) -> Path | None:

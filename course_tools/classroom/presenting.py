@@ -19,6 +19,7 @@ from nbformat import NotebookNode
 from course_tools.bundled import SLIDE_STYLE, lesson_paths
 from course_tools.classroom.folders import DEFAULT_FOLDER, enclosing_copy, full_path
 from course_tools.classroom.slides import slide_show
+from course_tools.publishing.ledger.records import SHOW
 
 _KEYS = "Space: next   Shift+Space: back   S: speaker notes   F: full screen   Ctrl+Enter: run"
 # Whatever might be a file's name: a string in code, or the target of a Markdown link.
@@ -31,6 +32,7 @@ def present(number: str, jupyter_options: list[str]) -> None:
 
     lesson = find_lesson(number)
     notebook = read_lesson(lesson)
+    os.environ[SHOW] = "1"  # The kernel inherits it.
     with tempfile.TemporaryDirectory(prefix="course-", ignore_cleanup_errors=True) as scratch:
         copy_named_files(notebook, lesson.parent, Path(scratch))
         shutil.copyfile(SLIDE_STYLE, Path(scratch, SLIDE_STYLE.name))

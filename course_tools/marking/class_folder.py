@@ -9,8 +9,9 @@ import nbformat
 
 from course_tools.bundled import HOMEWORK
 from course_tools.classroom.fingerprints import fingerprint
-from course_tools.classroom.folders import full_path, require_writable, write_whole
+from course_tools.classroom.folders import full_path
 from course_tools.marking.sets import HomeworkSet, read_set
+from course_tools.writing import require_writable, write_whole
 
 _RECORD = ".course-homework"  # The fingerprint of each file that a command has written here.
 _SETTINGS = b"""# nbgrader's own feedback shows the hidden tests. Keep it apart from the course's.

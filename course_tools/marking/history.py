@@ -3,14 +3,14 @@
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from course_tools.classroom.folders import write_whole
 from course_tools.marking.class_folder import ClassFolder
 from course_tools.marking.rebuilding import Rebuilt, rebuild
 from course_tools.marking.receipts import Receipt
 from course_tools.marking.sets import HomeworkSet
 from course_tools.marking.submissions import Submission, read_notebook
 from course_tools.marking.uploads import Student
-from course_tools.publishing.sheets import guarded
+from course_tools.publishing.csv_files import guarded
+from course_tools.writing import write_whole
 
 
 def files(folder: ClassFolder, submission: Submission) -> list[Path]:

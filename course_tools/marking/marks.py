@@ -11,11 +11,11 @@ from nbgrader.api import Gradebook
 from nbgrader.preprocessors import SaveCells
 from sqlalchemy import URL
 
-from course_tools.classroom.folders import write_whole
 from course_tools.marking.class_folder import ClassFolder
 from course_tools.marking.rebuilding import for_the_grader
 from course_tools.marking.receipts import Receipt
 from course_tools.marking.sets import HomeworkSet, label
+from course_tools.writing import write_whole
 
 
 def open_gradebook(folder: ClassFolder) -> Gradebook:

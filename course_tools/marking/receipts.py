@@ -3,9 +3,9 @@
 import json
 from dataclasses import asdict, dataclass, field
 
-from course_tools.classroom.folders import write_whole
 from course_tools.marking.class_folder import ClassFolder
 from course_tools.marking.uploads import Student
+from course_tools.writing import write_whole
 
 
 @dataclass

@@ -9,12 +9,12 @@ import nbformat
 import pandas as pd
 from nbgrader.api import Gradebook, MissingEntry
 
-from course_tools.classroom.folders import write_whole
 from course_tools.marking.class_folder import ClassFolder
 from course_tools.marking.feedback import feedback_page
 from course_tools.marking.marks import open_gradebook
 from course_tools.marking.receipts import Receipt, read_receipts
-from course_tools.publishing.sheets import csv_lines
+from course_tools.publishing.csv_files import csv_lines
+from course_tools.writing import write_whole
 
 COLUMNS = ["student", "set", "score", "max_score", "needs_a_person", "notes"]
 

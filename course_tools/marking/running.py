@@ -24,9 +24,9 @@ from jupyter_client.manager import KernelManager
 from nbformat import NotebookNode
 from nbformat.v4 import new_output
 
-from course_tools.classroom.folders import write_whole
 from course_tools.marking.outputs import keep_output, text_of
 from course_tools.marking.sets import HomeworkSet, is_test, label
+from course_tools.writing import write_whole
 
 MOST_STOPS = 5
 

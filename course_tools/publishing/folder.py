@@ -6,7 +6,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from course_tools.publishing.saving import new_folder
+from course_tools.publishing.errors import DamageError, InUseError, ReleaseError
+from course_tools.writing import draft_of
 
 FORMAT_VERSION = 2
 MANIFEST = "release.json"
@@ -20,11 +21,20 @@ def write_folder(
     notice = {"notice": SIMULATION} if settings["simulated"] else {}
     manifest = {"format_version": FORMAT_VERSION, **notice, **settings}
     files = {MANIFEST: [json.dumps(manifest, indent=2, default=str), "\n"], **files}
-    with new_folder(folder) as draft:
+    require_unused(folder)
+    with draft_of(folder.expanduser().resolve()) as draft:
+        draft.mkdir()
         for name, lines in files.items():
             with (draft / name).open("w", encoding="utf-8", newline="\n") as file:
                 file.writelines(lines)
     return folder
+
+
+def require_unused(path: Path) -> None:
+    """Refuse a file, a folder that holds anything, and the folder that this program runs in."""
+    full = path.expanduser().resolve()
+    if full.exists() and (full.is_file() or any(full.iterdir()) or full == Path.cwd()):
+        raise InUseError(f"{path} is in use, and saving never overwrites. Choose a new name.")
 
 
 def read_manifest(folder: Path) -> dict[str, Any]:
@@ -43,7 +53,7 @@ def read_manifest(folder: Path) -> dict[str, Any]:
         if not isinstance(manifest.get("simulated", False), bool):
             raise ValueError(f"in {MANIFEST}, simulated must be true or false")
     if version not in range(1, FORMAT_VERSION + 1):
-        raise ValueError(
+        raise ReleaseError(
             f"{folder} has format version {version!r}, and this course reads up to "
             f"{FORMAT_VERSION}. Upgrade measuring-privacy to open it."
         )
@@ -56,10 +66,10 @@ def naming_damage(folder: Path) -> Iterator[None]:
     try:
         yield
     except (KeyError, TypeError, ValueError, FileNotFoundError) as error:
-        raise ValueError(
+        raise DamageError(
             f"The release in {folder} has been changed or damaged ({type(error).__name__}: "
-            f"{error}). Restore it from a copy, or move it away and let release_once restore it "
-            "from the ledger. Drawing it again would spend epsilon again."
+            f"{error}). Restore it from a copy, or move it away and run the call or plan that "
+            "published to it: the ledger gives back the same noisy counts."
         ) from error
 
 
@@ -72,7 +82,7 @@ def private_path(path: Path, *, planned: Path | None = None) -> Path:
     """The full path for a private file. A release's folder, saved or `planned`, is refused."""
     full = path.expanduser().resolve()
     if any(holds_release(folder) or folder == planned for folder in (full, *full.parents)):
-        raise ValueError(
+        raise ReleaseError(
             f"{path} is in a release's folder, and would be published with it. "
             "Keep it where you keep the data."
         )

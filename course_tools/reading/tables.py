@@ -113,12 +113,12 @@ def read_table(
 
 def _typed(
     columns: list[Column], codes: set[str], decimal: str | None, usual: str
-) -> tuple[pd.DataFrame, list[str]]:
+) -> tuple[pd.DataFrame, list[Warning]]:
     """Return the table, and the warnings that go with it."""
     numeric = {c.name: c for c in columns if c.name not in codes and c.holds_numbers()}
     proofs = {mark: sum(len(c.proofs(mark)) for c in numeric.values()) for mark in ".,"}
     table = {}
-    notes: list[str] = []
+    notes: list[Warning] = []
     for column in columns:
         pointed, numbers = column, None
         if column.name in numeric:

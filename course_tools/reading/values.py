@@ -20,7 +20,13 @@ TOO_PRECISE = re.compile(
 INVISIBLE = " \ufeff\u200b"
 
 
-def numeric_column(column: Column, notes: list[str]) -> "pd.Series[int] | pd.Series[float] | None":
+class MostlyNumbersWarning(UserWarning):
+    """A few cells keep a column of numbers as text."""
+
+
+def numeric_column(
+    column: Column, notes: list[Warning]
+) -> "pd.Series[int] | pd.Series[float] | None":
     """Return a column as numbers, or None if that would lose a value or merge two."""
     words = [cell for cell in column.odd if cell.casefold() in MISSING_WORDS]
     spoilers = [cell for cell in column.odd if cell.casefold() not in MISSING_WORDS]
@@ -34,22 +40,22 @@ def numeric_column(column: Column, notes: list[str]) -> "pd.Series[int] | pd.Ser
         numbers = np.array(cells, dtype=float)
         spoilers = _changed_by_a_float(cells, numbers)
     if spoilers:
-        notes += _why_text(
-            column, spoilers, len(column.cells) - column.cells.count("") - len(words)
-        )
+        filled = len(column.cells) - column.cells.count("") - len(words)
+        notes += map(MostlyNumbersWarning, _why_text(column, spoilers, filled))
         return None
     missing = np.isnan(numbers)
     if (~missing).sum() == 1 < len(words):
-        notes.append(
+        note = (
             f"{column.quote(words[0])} is read as missing, because one other cell is a number. "
             f"If it is a value, pass text=[{column.name!r}]."
         )
+        notes.append(UserWarning(note))
     if all(cell.lstrip("-").isdigit() or cell == "nan" for cell in cells):
         return pd.Series(numbers).astype("Int64" if missing.any() else "int64")
     return pd.Series(numbers)
 
 
-def text_column(column: Column, notes: list[str]) -> "pd.Series[str]":
+def text_column(column: Column, notes: list[Warning]) -> "pd.Series[str]":
     """Return a column as text, in which only an empty cell is missing."""
     cells, whole = column.cells, "\n".join([*column.cells, ""])
     if not whole.isascii():  # an accent or a space can be stored in two ways that look the same
@@ -57,7 +63,7 @@ def text_column(column: Column, notes: list[str]) -> "pd.Series[str]":
             unicodedata.normalize("NFC", c).replace("\xa0", " ").strip(INVISIBLE) for c in cells
         ]
     if not whole.isascii() or ".\n" in whole or whole not in (whole.lower(), whole.upper()):
-        notes += _look_alikes(column.name, list(dict.fromkeys(cells)))
+        notes += map(UserWarning, _look_alikes(column.name, list(dict.fromkeys(cells))))
     return pd.Series([cell or np.nan for cell in cells])
 
 

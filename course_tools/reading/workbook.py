@@ -49,7 +49,8 @@ def rows(data: bytes, sheet: str | None, decimal: str) -> list[Row]:
 def _chosen_sheet(pages: list[Any], sheet: str | None) -> str:
     filled = [p.title for p in pages if any(v is not None for row in p.values for v in row)]
     if sheet is None and len(filled) > 1:
-        raise ValueError(f"Several sheets hold data: {filled}. Choose one, as sheet={filled[0]!r}.")
+        longest = max(pages, key=lambda page: sum(map(any, page.values))).title
+        raise ValueError(f"Several sheets hold data: {filled}. Choose one, as sheet={longest!r}.")
     if sheet is not None and sheet not in filled:
         raise ValueError(f"No sheet {sheet!r} holds data. Pass sheet= one of {filled}.")
     return sheet or str(filled[0] if filled else pages[0].title)

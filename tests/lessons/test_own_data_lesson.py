@@ -8,11 +8,12 @@ import nbformat
 import numpy as np
 import pandas as pd
 import pytest
+from ledger_entries import releases
 
 from course_lib import load_release
 from course_tools.bundled import NOTEBOOKS
-from course_tools.publishing import saved_map
-from course_tools.publishing.ledger import Ledger
+from course_tools.publishing.ledger.records import ledger_path
+from course_tools.publishing.maps import release as saved_map
 
 LESSON = nbformat.read(NOTEBOOKS / "10_your_own_data.ipynb", as_version=4)
 CELLS = {cell.id: cell.source for cell in LESSON.cells if cell.cell_type == "code"}
@@ -65,7 +66,7 @@ def files():
 
 
 def draws():
-    return len(Ledger().releases())
+    return len(releases())
 
 
 def test_the_examples_are_really_published():
@@ -176,7 +177,7 @@ def test_a_second_release_has_its_own_report_and_is_charged():
 
 def test_a_lost_ledger_is_admitted_and_a_stale_report_replaced():
     run(True)
-    Ledger().path.unlink()
+    ledger_path().unlink()
     Path(REPORT).write_text("An older release", encoding="utf-8")
     assert "cannot tell whether the file has changed" in repr(run(True)["outcome"])
     assert "NOT FOR PUBLICATION" in Path(REPORT).read_text(encoding="utf-8")

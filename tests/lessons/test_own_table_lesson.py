@@ -9,10 +9,10 @@ import nbformat
 import numpy as np
 import pandas as pd
 import pytest
+from ledger_entries import releases
 
 from course_lib import SurveyPlan, load_release, synthesise
 from course_tools.bundled import NOTEBOOKS
-from course_tools.publishing.ledger import Ledger
 
 LESSON = nbformat.read(NOTEBOOKS / "20_your_own_table.ipynb", as_version=4)
 CELLS = {cell.id: cell.source for cell in LESSON.cells if cell.cell_type == "code"}
@@ -74,7 +74,7 @@ def files():
 
 
 def draws():
-    return len(Ledger().releases())
+    return len(releases())
 
 
 def test_the_example_is_really_published():

@@ -68,6 +68,6 @@ def test_programs_that_share_a_budget_cannot_overspend_it(tmp_path):
 
 def test_another_file_is_not_taken_for_an_empty_budget(tmp_path):
     (path := tmp_path / "visits.csv").write_bytes(b"id,x,y\n1,2,3\n")
-    with pytest.raises(ValueError, match="cannot be used as a ledger"):
+    with pytest.raises(ValueError, match="cannot be used as a budget"):
         Budget(epsilon=1, path=path)
     assert path.read_bytes() == b"id,x,y\n1,2,3\n"

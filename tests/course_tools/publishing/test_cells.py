@@ -5,7 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from course_lib import Grid, read_table, row_fates
-from course_tools.publishing.cells import coordinates, points
+from course_tools.publishing.maps.coordinates import coordinates
+from course_tools.publishing.maps.coordinates import whole_points as points
 
 
 @pytest.mark.parametrize(

@@ -6,10 +6,9 @@ import pandas as pd
 import pytest
 
 from course_lib import Bands, read_table
-from course_tools.publishing.answers import answers, coded_rows
-from course_tools.publishing.codebook import Codebook
-from course_tools.publishing.spellings import spellings
-from course_tools.publishing.synthetic_.network import marginal
+from course_tools.publishing.distinct import distinct_texts
+from course_tools.publishing.surveys.answers import coded_rows, marginal
+from course_tools.publishing.surveys.codebook import Codebook
 
 
 def labels_of(cells, values):
@@ -98,17 +97,6 @@ def test_one_person_moves_only_their_own_rows_whatever_the_seed_and_order():
     assert (counts(table, 0) != counts(table, 1)).any()
 
 
-def test_the_digest_follows_which_answers_go_together():
-    def digest(ids, said):
-        table = pd.DataFrame({"id": ids, "a": said})
-        return answers(table, Codebook({"a": ["x", "y"]}), person="id").digest()
-
-    assert digest([1, 2], ["x", "y"]) == digest(["2", "1", "NA"], ["Y", "x ", "x"])
-    assert digest([1, 2], ["x", "y"]) == digest([7, 8], ["x", "y"])
-    assert digest([1, 2], ["x", "y"]) != digest([1, 2], ["x", "x"])
-    assert digest([1, 1, 2], ["x", "x", "y"]) != digest([1, 2, 2], ["x", "x", "y"])
-
-
 @pytest.mark.parametrize(
     ("cells", "texts"),
     [
@@ -118,7 +106,7 @@ def test_the_digest_follows_which_answers_go_together():
     ],
 )
 def test_each_cell_has_its_own_spelling(cells, texts):
-    rows, distinct = spellings(cells)
+    rows, distinct = distinct_texts(cells)
     assert [distinct[row] for row in rows] == texts
 
 

@@ -16,7 +16,6 @@ from course_lib import (
     release_heatmap,
     row_fates,
 )
-from course_tools.publishing import heatmap
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -86,7 +85,8 @@ def test_noise_is_real_by_default():
 def test_release_holds_only_noisy_counts_and_public_settings():
     few, many = release(table([0.5], "a"), epsilon=1), release(table([0.5] * 99, "a"), epsilon=1)
     assert set(vars(few)) == {field.name for field in fields(few)}
-    assert all(np.array_equal(value, vars(many)[name]) for name, value in vars(few).items())
+    assert (few.settings, few.drawn) == (many.settings, many.drawn)
+    assert np.array_equal(few.counts, many.counts)
     with pytest.raises(ValueError, match="read-only"):
         few.noisy[0, 0] = 0
 
@@ -102,14 +102,6 @@ def test_a_spent_budget_is_refused_before_any_row_is_read():
     with pytest.raises(ValueError, match="left"):
         release(table([Tripwire()], "a"), epsilon=0.1, budget=budget)
     assert budget.ledger.epsilon.tolist() == [0.95]
-
-
-def test_the_budget_is_charged_before_the_draw(monkeypatch):
-    budget = Budget(epsilon=1)
-    monkeypatch.setattr(heatmap, "private_counts", lambda *args, **options: 1 / 0)
-    with pytest.raises(ZeroDivisionError):
-        release(table([1], "a"), epsilon=1, budget=budget)
-    assert budget.remaining == 0
 
 
 @pytest.mark.parametrize("epsilon", [np.float32(0.3), Fraction(1, 3), np.int64(2)])

@@ -7,14 +7,14 @@ import numpy as np
 import pytest
 from numpy.random import default_rng
 
-from course_tools.publishing.synthetic_ import network
-from course_tools.publishing.synthetic_.network import (
+from course_tools.publishing.synthetic import network
+from course_tools.publishing.synthetic.network import (
     Measurement,
     dependence,
     marginal,
     measure_network,
 )
-from course_tools.publishing.synthetic_.sampling import deal, synthetic_codes
+from course_tools.publishing.synthetic.sampling import synthetic_codes, values_in_proportion
 
 
 def made(codes, sizes, *, epsilon, rows=None, seed=0):
@@ -102,13 +102,15 @@ def test_dealing_two_independent_columns_invents_no_correlation():
 
 
 def test_a_rare_value_gets_its_chance_in_groups_of_one():
-    values = deal(np.arange(20_000), np.tile([0.9, 0, 0.1], (20_000, 1)), default_rng(0))
+    values = values_in_proportion(
+        np.arange(20_000), np.tile([0.9, 0, 0.1], (20_000, 1)), default_rng(0)
+    )
     assert np.bincount(values) / 20_000 == pytest.approx([0.9, 0, 0.1], abs=0.007)
     assert 1 not in values
 
 
 def test_the_last_row_is_dealt_even_if_the_chances_fall_short_of_one():
-    values = deal(np.zeros(10, int), np.array([[0.5, 0.4]]), default_rng(0))
+    values = values_in_proportion(np.zeros(10, int), np.array([[0.5, 0.4]]), default_rng(0))
     assert np.bincount(values).tolist() == [5, 5]
 
 

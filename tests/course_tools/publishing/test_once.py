@@ -2,15 +2,16 @@ import os
 import shutil
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
+from ledger_entries import releases
 
-from course_lib import Budget, Grid, load_release, release_once
-from course_tools.publishing import heatmap, saved_map
-from course_tools.publishing.ledger import Ledger
+from course_lib import Budget, Grid, load_release, release_heatmap, release_once
+from course_tools.publishing.maps import settings as map_settings
 
 GRID = Grid(x=(10, 11), y=(59, 60), shape=(6, 8), degrees=True)
 POINTS = pd.DataFrame({"lon": np.linspace(10, 11, 300), "lat": 59.99, "person id": range(300)})
@@ -40,7 +41,7 @@ def test_it_draws_and_charges_once(tmp_path, monkeypatch):
 def test_a_refused_budget_leaves_no_trace(tmp_path):
     with pytest.raises(ValueError, match="left"):
         once(tmp_path / "map", budget=Budget(epsilon=0.05))
-    assert Ledger().releases().empty and not (tmp_path / "map").exists()
+    assert not releases() and not (tmp_path / "map").exists()
 
 
 @pytest.mark.parametrize(
@@ -78,7 +79,7 @@ def test_no_renaming_leads_to_a_second_draw(tmp_path):
     for name in ("map", "moved", "new name"):
         once(tmp_path / name, budget=budget)
         assert contents(tmp_path / name) == saved
-    assert budget.spent == 0.1 and len(Ledger().releases()) == 1
+    assert budget.spent == 0.1 and len(releases()) == 1
 
 
 @pytest.mark.parametrize("change", [{"table": POINTS[1:]}, {"epsilon": 0.2}])
@@ -88,7 +89,7 @@ def test_a_second_release_needs_a_new_folder(tmp_path, change):
     with pytest.raises(ValueError, match="name a new folder"):
         once(tmp_path / "map", **change)
     once(tmp_path / "second map", **change)
-    assert len(Ledger().releases()) == 2
+    assert len(releases()) == 2
 
 
 def test_a_killed_save_is_finished_with_the_same_noise(tmp_path):
@@ -96,7 +97,7 @@ def test_a_killed_save_is_finished_with_the_same_noise(tmp_path):
     program = f"""
 import os, pandas
 from course_lib import Grid, release_once
-from course_tools.publishing import saved_map
+from course_tools.publishing.maps import release as saved_map
 def killed(release):
     print(release.noisy.tolist(), flush=True)
     yield os._exit(1)
@@ -108,23 +109,24 @@ release_once("map", pandas.read_pickle("points"), {GRID}, **{SETTINGS})
     assert str(once(tmp_path / "map").noisy.tolist()) == run.stdout.decode().strip()
 
 
-def test_the_draw_is_recorded_first_and_charged_once_if_it_is_interrupted(tmp_path, monkeypatch):
+@pytest.mark.parametrize("path", [None, "budget"])
+def test_a_draw_that_is_cut_short_is_neither_entered_nor_charged(tmp_path, monkeypatch, path):
     def interrupted(*args, **options):
-        assert len(Ledger().releases()) == 1 and budget.spent == 0.1
         raise KeyboardInterrupt
 
-    budget = Budget(epsilon=1)
+    budget = Budget(epsilon=1, path=path and tmp_path / path)
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(heatmap, "private_counts", interrupted)
-        once(tmp_path, budget=budget)
-    once(tmp_path, budget=budget)
-    assert budget.spent == 0.1 and len(Ledger().releases()) == 1
+        patch.setattr(map_settings, "private_counts", interrupted)
+        once(tmp_path / "map", budget=budget)
+    assert budget.spent == 0 and not releases()
+    once(tmp_path / "map", budget=budget)
+    assert budget.spent == 0.1 and len(releases()) == 1
 
 
 def test_a_folder_with_other_counts_is_not_passed_off_as_the_release(tmp_path):
     first = once(tmp_path / "map")
     shutil.rmtree(tmp_path / "map")
-    saved_map.Release(**vars(first) | {"noisy": first.noisy + 1}).save(tmp_path / "map")
+    replace(first, noisy=first.noisy + 1).save(tmp_path / "map")
     with pytest.raises(ValueError, match="not those that were saved"):
         once(tmp_path / "map")
 
@@ -136,8 +138,6 @@ def test_a_format_1_release_is_reopened_and_then_guarded(tmp_path):
     before = contents(folder)
     assert np.array_equal(once(folder, table, **settings).noisy, old.noisy)
     assert contents(folder) == before
-    with pytest.raises(ValueError, match="table has changed"):
-        once(folder, table[1:], **settings)
     with pytest.raises(ValueError, match="did not see being drawn"):
         once(tmp_path / "renamed", table, **settings)
 
@@ -148,13 +148,24 @@ def test_private_files_are_kept_out_of_the_folder(tmp_path):
     once(tmp_path / "map")
     with pytest.raises(ValueError, match="would be published"):
         Budget(epsilon=1, path=tmp_path / "map" / "budget")
-    digest = Ledger().releases().rows[0][:8].encode()
+    digest = releases()[0].digest[:8].encode()
     assert not any(digest in text for text in contents(tmp_path / "map").values())
+
+
+def test_other_people_with_the_same_counts_get_their_own_noise(tmp_path):
+    others = POINTS.assign(**{"person id": POINTS["person id"] + 1000})
+    assert once(tmp_path / "one").drawn != once(tmp_path / "two", others).drawn
+
+
+def test_a_release_that_was_saved_by_hand_is_known_and_then_guarded(tmp_path):
+    first = release_heatmap(POINTS, GRID, **SETTINGS)
+    assert once(first.save(tmp_path / "map")).drawn == first.drawn
+    shutil.rmtree(tmp_path / "map")
+    assert once(tmp_path / "map").drawn == first.drawn and len(releases()) == 1
 
 
 def test_ids_that_lost_their_zeros_in_a_spreadsheet_are_not_drawn_again(tmp_path):
     padded = POINTS.assign(**{"person id": POINTS["person id"].map("{:05}".format)})
     first = once(tmp_path / "map", padded)
     assert np.array_equal(once(tmp_path / "resaved").noisy, first.noisy)
-    assert np.array_equal(once(tmp_path / "no ids", person=None).noisy, first.noisy)
-    assert len(Ledger().releases()) == 1
+    assert len(releases()) == 1

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from course_lib import Budget, Grid, audit, read_table, release_heatmap
-from course_tools.publishing.heatmap import MapSettings
+from course_tools.publishing.people import IdRules
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -30,7 +30,7 @@ def release(ids, **options):
         ([2**60, 2**60 + 1], 2),
         (pd.array([2**60, None, 2**60 + 1], dtype="Int64"), 2),
         ([2**60, str(2**60), f"{2**60 + 1}.0"], 2),
-        (["NA", "None", "nan", "NULL", "#N/A", "Unknown", "a"], 1),
+        (["NA", "None", "nan", "NULL", "#N/A", "Unknown", "a1"], 1),
         (["a", "", "  ", None, np.nan, pd.NA, pd.NaT], 1),
         ([7, np.nan, 7], 1),
         ([250.1, "250.1", "250.01", "2501"], 3),
@@ -97,6 +97,33 @@ def test_ids_survive_the_file(cells, people, tmp_path):
         assert release(table).noisy.sum() == people
 
 
+@pytest.mark.parametrize(
+    "ids",
+    [
+        *([name, "Kim"] for name in ("Nat", "Nan", "Blank", "Null", "Na", "nat", "BLANK")),
+        ["Nat", "1067"],
+        ["NA", "JB"],
+        ["nan", "kim"],
+    ],
+)
+def test_an_id_that_may_be_a_name_or_a_blank_is_for_the_user_to_settle(ids):
+    budget = Budget(epsilon=1e6)
+    with pytest.raises(ValueError, match=f"unclear_ids={{'{ids[0]}': 'person'}}"):
+        release(ids, budget=budget)
+    assert budget.spent == 0
+    assert release(ids, unclear_ids={ids[0]: "person"}).noisy.sum() == 2
+    assert release(ids, unclear_ids={ids[0]: "nobody"}).noisy.sum() == 1
+
+
+def test_any_id_can_be_declared_and_a_name_does_not_draw_in_the_blank_that_resembles_it():
+    assert release([0, 0, 7], unclear_ids={0: "nobody"}).noisy.sum() == 1
+    said = {"unclear_ids": {"Nat": "person", "None": "person"}, "similar_ids": "same"}
+    assert release(["Nat", "NaT", "None", "none"], **said).noisy.sum() == 2
+    for wrong in (["Nat"], "Nat", {"Nat": True}):
+        with pytest.raises(ValueError, match="unclear_ids must be"):
+            release(["Kim"], unclear_ids=wrong)
+
+
 def test_case_sensitive_ids_are_all_counted():
     ids = [a + b for a in string.ascii_letters for b in string.ascii_letters]
     ids = [each for each in ids if each.lower() != "na"][:2000]
@@ -128,9 +155,8 @@ def test_audit_of_a_newcomer_whose_id_differs_only_in_case():
             options = {"x": "x", "y": "y", "person": "id", "epsilon": 1, "max_points": 1}
             twin = deepcopy(rng)
             whole = release_heatmap(table, grid, similar_ids=similar_ids, rng=twin, **options)
-            settings = MapSettings(grid, rng=rng, **options)
-            rows = settings.read(table, similar_ids)
-            drawn = [settings.draw(rows) for _ in range(size)]
+            rows = whole.settings.read(table, IdRules(similar_ids))
+            drawn = [whole.settings.draw(rows, rng) for _ in range(size)]
             assert drawn[0] == whole.drawn  # What is audited is what the call publishes.
             return drawn
 

@@ -1,11 +1,13 @@
 import os
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
 import pytest
+from ledger_entries import releases
 
 from course_lib import Grid, Plan, SurveyPlan
-from course_tools.publishing import answers, contributions, people
+from course_tools.publishing.plans import file_plan
 
 VISITS = pd.DataFrame({"id": range(60), "x": [100, 900] * 30, "y": 500, "travel": "bus"})
 SHARED = {"person": "id", "epsilon": 1, "people": 60}
@@ -53,16 +55,59 @@ def test_a_folder_beside_the_data_takes_the_plain_name_and_the_other_report_is_k
     assert report(folder="site/map").name == "NOT-FOR-PUBLICATION-map-2.html"
 
 
-@pytest.mark.parametrize(("make", "module"), [(map_plan, contributions), (survey_plan, answers)])
-def test_the_rows_are_digested_once_until_the_file_changes(monkeypatch, make, module):
-    calls = []
-    monkeypatch.setattr(module, "rows_digest", lambda *a: calls.append(1) or people.rows_digest(*a))
-    plan = make()
-    plan.summary()
-    assert plan.publish(code := plan.code).origin == "drawn"
-    assert plan.earlier_releases().same_rows.all() and len(calls) == 1
+PLANS = pytest.mark.parametrize("make", [map_plan, survey_plan])
 
-    before = Path("visits.csv").stat()  # The change keeps the file's size and time.
+
+@PLANS
+def test_a_change_that_keeps_the_files_size_and_time_is_noticed(make):
+    plan = make()
+    assert plan.publish(code := plan.code).origin == "drawn"
+    before = Path("visits.csv").stat()
     VISITS.assign(x=[900, 900, *VISITS.x[2:]]).to_csv("visits.csv", index=False)
     os.utime("visits.csv", ns=(before.st_atime_ns, before.st_mtime_ns))
-    assert plan.publish(code).origin == "another plan" and len(calls) == 2
+    assert plan.publish(code).origin == "another plan"
+
+
+@PLANS
+def test_a_dataframe_is_told_to_become_a_file(make):
+    with pytest.raises(ValueError, match="to_csv"):
+        replace(make(), file=VISITS)
+
+
+@PLANS
+def test_the_advice_about_several_sheets_can_be_followed(make):
+    with pd.ExcelWriter("two.xlsx") as book:
+        pd.DataFrame({"About": ["This workbook"]}).to_excel(book, sheet_name="Notes", index=False)
+        VISITS.to_excel(book, sheet_name="Visits", index=False)
+    with pytest.raises(ValueError, match=r"sheet='Visits'.*reading=\{'sheet'"):
+        replace(make(), file="two.xlsx").table()
+    assert len(replace(make(), file="two.xlsx", reading={"sheet": "Visits"}).table()) == 60
+
+
+@PLANS
+def test_a_file_over_the_limit_is_refused_unread(make, monkeypatch):
+    monkeypatch.setattr(file_plan, "MAX_BYTES", 100)
+    monkeypatch.setattr(Path, "open", None)
+    with pytest.raises(ValueError, match="limit of 100 bytes"):
+        make().table()
+
+
+@PLANS
+def test_unclear_ids_reach_every_step(make):
+    VISITS.assign(id=["Nat", "Blank", *(f"P{n}" for n in range(58))]).to_csv(
+        "visits.csv", index=False
+    )
+    with pytest.raises(ValueError, match="unclear_ids"):
+        make().summary()
+    plan = replace(make(), unclear_ids={"Nat": "person", "Blank": "nobody"})
+    assert plan.row_fates()["rows"][["no person", "counted"]].tolist() == [1, 59]
+    assert plan.publish(plan.code).origin == "drawn"
+
+
+def test_a_data_folder_that_cannot_take_the_report_is_found_before_the_draw(monkeypatch):
+    Path("site").mkdir()
+    plan = map_plan(folder="site/map")
+    monkeypatch.setattr(os, "access", lambda place, _: Path(place) != Path.cwd())
+    with pytest.raises(OSError, match="may not write"):
+        plan.publish(plan.code)
+    assert not releases() and not Path("site/map").exists()

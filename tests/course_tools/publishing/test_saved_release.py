@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from course_lib import Grid, internal_report, load_release, release_heatmap
-from course_tools.publishing import saved_map
+from course_tools.publishing.maps import release as saved_map
 
 GRID = Grid(x=(10, 11), y=(59, 60), shape=(6, 8), degrees=True)
 POINTS = pd.DataFrame({"lon": [10.01] * 4321, "lat": 59.99, "id": range(4321)})
@@ -29,13 +29,14 @@ def contents(folder):
 def test_saved_release_reloads_exactly(tmp_path, grid, rng):
     release = make(grid=grid, rng=rng)
     again = load_release(release.save(tmp_path / "new folder" / "cärte"))
-    assert all(np.array_equal(value, vars(again)[name]) for name, value in vars(release).items())
+    assert (again.settings, again.drawn) == (release.settings, release.drawn)
+    assert again.simulated == release.simulated and np.array_equal(again.counts, release.counts)
 
 
 def test_format_1_still_opens():
     release = load_release(FORMAT_1)
     assert release.grid == Grid(x=(10, 11), y=(59, 60), shape=(2, 3), degrees=True)
-    assert (release.epsilon, release.max_points, release.person) == (0.5, 2, "id")
+    assert (release.epsilon, release.settings.max_points, release.settings.person) == (0.5, 2, "id")
     rows = pd.read_csv(FORMAT_1 / "counts.csv")
     assert release.noisy.ravel().tolist() == rows.noisy.tolist() and release.noisy[1, 0] > 4000
 
@@ -44,7 +45,8 @@ def test_format_1_can_be_reported_on_and_saved_again(tmp_path):
     release = load_release(FORMAT_1)
     assert internal_report(POINTS, release).limited[1, 0] == 4321
     again = load_release(release.save(tmp_path))
-    assert all(np.array_equal(value, vars(again)[name]) for name, value in vars(release).items())
+    assert (again.settings, again.drawn) == (release.settings, release.drawn)
+    assert again.simulated == release.simulated and np.array_equal(again.counts, release.counts)
 
 
 def test_format_2_still_opens_and_its_seed_picks_the_same_rows():

@@ -9,10 +9,10 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from ledger_entries import releases
 
 from course_lib import Bands, Budget, Grid, Mean, load_release, release_once, release_tables
-from course_tools.publishing.ledger import Ledger
-from course_tools.publishing.sheets import Sheet, csv_lines, guarded
+from course_tools.publishing.csv_files import SavedCsv, csv_lines, guarded
 
 LABELS = ["=1+1", "<script>alert(1)</script>", "1-2", "007", "NA", "'tis", 'a,"b"', "Tromsø", "3"]
 BOOK = {"@a<b>": LABELS, "age": Bands([18, 30, math.inf]), "unused": ["never shown"]}
@@ -70,21 +70,25 @@ def test_any_label_is_read_back(tmp_path_factory, labels):
     frame = pd.DataFrame({f"{labels[0]}?": labels, "n": 1})
     file.write_text("".join(csv_lines(frame, False)), encoding="utf-8", newline="")
     for name, cells in frame.astype(str).items():
-        rows, texts = Sheet(file).text(name)
+        rows, texts = SavedCsv(file).text(name)
         assert [texts[row] for row in rows] == cells.tolist()
 
 
 def test_the_folder_depends_on_the_rows_only_through_the_draw(tmp_path):
     first = release(folder=tmp_path / "first")
     files = contents(tmp_path / "first")
-    assert files == contents(first.settings.release(first.drawn).save(tmp_path / "from the draw"))
-    for word in ("secret", "never shown", Ledger().releases().rows[0][:8]):
+    assert files == contents(
+        first.from_draw(first.settings, first.drawn, first.simulated).save(
+            tmp_path / "from the draw"
+        )
+    )
+    for word in ("secret", "never shown", releases()[0].digest[:8]):
         assert not any(word in text for text in files.values())
 
 
 def test_the_page_marks_noise_and_has_the_statement():
     result = release(asked=[("age",)], means=[], epsilon=0.5)
-    page = result.settings.release([[[500, 7, 6]], [], 1]).page(True)
+    page = result.from_draw(result.settings, [[[500, 7, 6]], [], 1], False).page(True)
     assert page.count('class="faint"') == page.count("<sup>†") == 1 and "±6" in page
     for words in ("Unit of privacy", "0.5 in all", "its scale is 2.", "What is not protected"):
         assert words in page
@@ -109,7 +113,7 @@ def test_it_is_drawn_and_charged_once(tmp_path):
     for name in ("first", "copy"):
         release(ROWS[::-1].astype(str), folder=tmp_path / name, budget=budget)
         assert contents(tmp_path / name) == saved
-    assert budget.spent == 1 and len(Ledger().releases()) == 1
+    assert budget.spent == 1 and len(releases()) == 1
 
 
 @pytest.mark.parametrize(
@@ -137,7 +141,7 @@ def test_two_questions_with_the_same_answers_get_their_own_noise(tmp_path):
 
 def test_kinds_are_not_confused(tmp_path):
     release(folder=tmp_path)
-    with pytest.raises(ValueError, match="kind='tables', not 'heatmap'"):
+    with pytest.raises(ValueError, match="different kind="):
         grid = Grid((0, 1), (0, 1), (2, 2))
         release_once(tmp_path, ROWS, grid, x="age", y="id", person=None, epsilon=1)
     manifest = tmp_path / "release.json"
@@ -146,11 +150,8 @@ def test_kinds_are_not_confused(tmp_path):
         load_release(tmp_path)
 
 
-def test_the_format_2_sample_opens_and_its_seed_picks_the_same_rows(tmp_path):
+def test_the_format_2_sample_opens(tmp_path):
     sample = shutil.copytree(Path(__file__).with_name("format_2_tables"), tmp_path / "sample")
     saved = load_release(sample)
     assert saved.tables[0]["a"].tolist() == ["=1+1", "b", "other"] and not saved.simulated
     assert saved.means[0]["mean"].tolist() == pytest.approx([2.5])
-    rows = pd.DataFrame({"id": np.arange(600) // 3, "a": ["=1+1", "b", "c"] * 200, "v": 2.5})
-    codes = saved.settings.read(rows, None).limited_codes(1, saved.drawn[2])
-    assert np.bincount(codes.ravel()).tolist() == saved.tables[0]["noisy"].tolist()

@@ -4,7 +4,6 @@ import json
 import math
 import warnings
 from copy import deepcopy
-from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
@@ -14,8 +13,9 @@ from numpy.random import default_rng
 from scipy import optimize, sparse, special
 
 from course_lib import Bands, Budget, audit, load_adult, load_release, read_table, synthesise
-from course_tools.publishing import synthetic
-from course_tools.publishing.synthetic_ import network
+from course_tools.publishing.people import IdRules
+from course_tools.publishing.synthetic import network
+from course_tools.publishing.synthetic import settings as synthetic
 
 BOOK = {"travel": ["Bus", "Bike"], "age": Bands([18, 25, math.inf])}
 SURVEY = pd.DataFrame(
@@ -68,18 +68,6 @@ def test_noise_is_real_by_default():
     assert "OpenDP" in first.page(True)
 
 
-def test_the_budget_is_charged_before_any_noise(monkeypatch):
-    def interrupted(*_, **__):
-        raise KeyboardInterrupt
-
-    monkeypatch.setattr(network, "private_counts", interrupted)
-    budget = Budget(epsilon=1.5)
-    with pytest.raises(KeyboardInterrupt):
-        simulated(budget=budget, rng=None)
-    with pytest.raises(ValueError, match=r"0\.5"):
-        simulated(budget=budget, rng=None)
-
-
 @pytest.mark.parametrize(
     ("settings", "words"),
     [
@@ -116,7 +104,7 @@ def test_a_folder_is_drawn_once_and_restored_from_the_ledger(tmp_path):
     pd.testing.assert_frame_equal(simulated(SURVEY[::-1], **settings).rows, first)
     folder.rename(tmp_path / "moved")
     pd.testing.assert_frame_equal(simulated(**settings).rows, first)
-    with pytest.raises(ValueError, match="rows=None"):
+    with pytest.raises(ValueError, match="different rows="):
         simulated(rows=5, **settings)
 
 
@@ -164,7 +152,7 @@ def test_the_page_states_the_limits_and_every_measurement():
 
 def test_all_that_is_saved_follows_from_the_noisy_draw(tmp_path):
     release = simulated()
-    again = release.settings.release(json.loads(json.dumps(release.drawn)))
+    again = release.from_draw(release.settings, json.loads(json.dumps(release.drawn)), True)
     first, second = release.save(tmp_path / "a"), again.save(tmp_path / "b")
     assert {p.name: p.read_bytes() for p in first.iterdir()} == {
         p.name: p.read_bytes() for p in second.iterdir()
@@ -183,9 +171,8 @@ def audited(tmp_path):
     def mechanism(table, size, rng):
         book = {"a": [1], "b": [1]}
         whole = simulated(table, book, epsilon=2, max_rows=4, rng=deepcopy(rng))
-        settings = replace(whole.settings, rng=rng)
-        rows = settings.read(table, None)
-        drawn = [settings.draw(rows) for _ in range(size)]
+        rows = whole.settings.read(table, IdRules())
+        drawn = [whole.settings.draw(rows, rng) for _ in range(size)]
         assert drawn[0] == whole.drawn  # What is audited is what the call publishes.
         return drawn
 

@@ -7,8 +7,10 @@ import pytest
 from scipy import optimize, stats
 
 from course_lib import Bands, Budget, Mean, audit, load_adult, read_table, release_tables
-from course_tools.publishing import agreement, tables
-from course_tools.publishing.codebook import Codebook
+from course_tools.publishing.people import IdRules
+from course_tools.publishing.surveys.codebook import Codebook
+from course_tools.publishing.tables import agreement
+from course_tools.publishing.tables.settings import TableSettings
 
 BOOK = {"a": ["y", "x"], "b": [1, 2], "c": Bands([0, 5, 10])}
 ROWS = pd.DataFrame({"id": [1, 2, 3], "a": ["x", "x", "z"], "b": [1, 2, 2], "c": [3, 4, 900]})
@@ -159,7 +161,6 @@ class Unreadable(pd.DataFrame):
         ({"person": None, "max_rows": 2}, "max_rows must be 1"),
         ({"epsilon": 0}, "above 0"),
         ({"epsilon": 3}, "left"),
-        ({"ledger": "ledger"}, "folder="),
     ],
 )
 def test_a_mistaken_call_is_refused_before_any_row_is_read(options, words):
@@ -187,12 +188,6 @@ def test_doubt_about_the_people_costs_nothing(options, words):
     assert budget.spent == 0
 
 
-def test_the_budget_is_charged_before_the_noise(monkeypatch):
-    budget = Budget(epsilon=1)
-    monkeypatch.setattr(tables, "private_counts", lambda zeros, **_: zeros + int(budget.spent))
-    assert release(budget=budget).tables[0]["noisy"].tolist() == [1, 3, 2]
-
-
 @pytest.mark.filterwarnings("ignore:.*whole column is text")
 @pytest.mark.parametrize("broken", [False, True])
 def test_audit_from_file_to_output(tmp_path, monkeypatch, broken):
@@ -200,20 +195,20 @@ def test_audit_from_file_to_output(tmp_path, monkeypatch, broken):
     usual = "id,b,c\n" + "".join(f"{n},1,7\n" for n in range(20))
     (tmp_path / "a.csv").write_text(usual + "new,two,10\n" * 9 + "NA,1,old\n")
     (tmp_path / "b.csv").write_text(usual)
-    settings = tables.TableSettings(
+    settings = TableSettings(
         codebook=Codebook(BOOK),
         tables=[("b",)],
         means=[Mean("c", by=["b"], bounds=(0, 10))],
         person="id",
         epsilon=1.5,
-        rng=np.random.default_rng(0),
     )
+    rng = np.random.default_rng(0)
     if broken:  # Each at the full epsilon.
-        monkeypatch.setattr(tables.TableSettings, "sensitivity", 1)
+        monkeypatch.setattr(TableSettings, "sensitivity", 1)
 
     def mechanism(file, size, _rng):
-        rows = settings.read(read_table(file), None)
-        drawn = (settings.draw(rows) for _ in range(size))
+        rows = settings.read(read_table(file), IdRules())
+        drawn = (settings.draw(rows, rng) for _ in range(size))
         return np.array([[*counts[0], *means[0][0], *means[0][1]] for counts, means, _ in drawn])
 
     def evidence(outputs):
@@ -225,12 +220,12 @@ def test_audit_from_file_to_output(tmp_path, monkeypatch, broken):
         return ((np.abs(outputs - without) - np.abs(outputs - without - added)) / scale).sum(axis=1)
 
     files = tmp_path / "a.csv", tmp_path / "b.csv"
-    found = audit(mechanism, *files, statistic=evidence, draws=2500, rng=settings.rng).epsilon
+    found = audit(mechanism, *files, statistic=evidence, draws=2500, rng=rng).epsilon
     assert found > 1.5 if broken else 0.8 < found <= 1.5
     # What was audited is what the call publishes, given the same generator.
-    state = settings.rng.bit_generator.state
+    state = rng.bit_generator.state
     audited = mechanism(files[0], 1, None)[0]
-    settings.rng.bit_generator.state = state
-    options = {"means": settings.means, "epsilon": 1.5, "rng": settings.rng}
+    rng.bit_generator.state = state
+    options = {"means": settings.means, "epsilon": 1.5, "rng": rng}
     whole = release(read_table(files[0]), settings.tables, **options)
     assert [*whole.tables[0]["noisy"], *whole.means[0]["noisy"]] == audited[:6].tolist()

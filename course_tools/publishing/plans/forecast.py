@@ -1,0 +1,176 @@
+"""What error to expect of a survey's release, from a guess at its size. No row is read."""
+
+import math
+import statistics
+import textwrap
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from course_lib.privacy.calibration import error_bar
+from course_tools.publishing.surveys.means import Mean
+from course_tools.publishing.surveys.settings import SurveySettings
+from course_tools.publishing.synthetic.network import FOR_COLUMNS, FOR_FAMILIES
+
+# A table is worth it if its error bar is within these shares of an average cell and of the total.
+OF_A_CELL, OF_THE_TOTAL = 0.25, 0.05
+OF_THE_RANGE = 0.1  # The same for a mean, as a share of the width of its bounds.
+
+_HEADINGS = ["cells", "in each", "error bar", "worth it"]
+
+Asked = Sequence[str] | Mean
+
+
+@dataclass(frozen=True)
+class Forecast:
+    """Rules of thumb for `people` who are spread evenly over the codebook's listed values."""
+
+    settings: SurveySettings
+    asked: Sequence[Asked]
+    people: int
+
+    def _cells(self, item: Asked) -> int:
+        names = item.by if isinstance(item, Mean) else item
+        return math.prod(size - 1 for size in self.settings.codebook.shape(names))
+
+    def _error(self, item: Asked, shares: int) -> tuple[float, bool]:
+        """The error bar if epsilon is split into `shares`, and whether that is small enough."""
+        epsilon, max_rows = self.settings.epsilon, self.settings.max_rows
+        rows = self.people * max_rows
+        each = rows / self._cells(item)
+        if isinstance(item, Mean):
+            scale = 2 * shares * max_rows / epsilon
+            middling = item.estimates(np.array([round(each)]), np.array([0]), scale=scale).iloc[0]
+            bar = float(middling["high"] - middling["low"]) / 2
+            return bar, bar <= OF_THE_RANGE * (item.bounds[1] - item.bounds[0])
+        bar = error_bar(epsilon=epsilon, sensitivity=shares * max_rows)
+        return bar, rows >= _rows_needed(bar, self._cells(item))
+
+    def table(self) -> pd.DataFrame:
+        """For each table and mean: its cells, their average size, its error bar and a verdict."""
+        lines = []
+        for item in self.asked:
+            bar, fine = self._error(item, len(self.asked))
+            each = round(self.people * self.settings.max_rows / self._cells(item))
+            words = f"±{bar:.2g}" if bar < 10 else f"±{bar:,.0f}"
+            lines.append((self._cells(item), each, words, "yes" if fine else "no"))
+        return pd.DataFrame(lines, [title(item) for item in self.asked], _HEADINGS)
+
+    def worthwhile(self) -> list[Asked]:
+        """Take the smallest first, for as long as all that are taken stay worth their share."""
+        kept: list[Asked] = []
+        for item in sorted(self.asked, key=self._cells):
+            if all(self._error(each, len(kept) + 1)[1] for each in [*kept, item]):
+                kept.append(item)
+        return kept
+
+    def _at_best(self, items: Sequence[Asked]) -> str:
+        """The error in words, if only these share epsilon."""
+        first = next((item for item in items if not isinstance(item, Mean)), items[0])
+        bar, rows = self._error(first, len(items))[0], self.people * self.settings.max_rows
+        if isinstance(first, Mean):
+            return f"the {title(first)} may be off by {float(f'{bar:.2g}'):,.15g}"
+        words = f"a count may be off by {bar:,}, or {_percent(bar / rows)} of the total"
+        each = rows / self._cells(first)
+        if OF_A_CELL * each < bar <= OF_THE_TOTAL * rows:
+            words += f", where an average cell holds only {each:,.0f}"
+        return words
+
+    def advice(self) -> str:
+        """The verdict in plain words."""
+        kept, start = self.worthwhile(), _opening(self.settings, self.people)
+        error = self._at_best(kept or [min(self.asked, key=self._cells)])
+        if not kept:
+            words = (
+                f"{start} there is nothing to publish. Even with all of epsilon on one table, "
+                f"{error}. Ask more people, merge values, or report in words."
+            )
+        elif len(kept) == len(self.asked):
+            words = f"{start} all of this is worth publishing: {error}."
+        else:
+            left = [item for item in self.asked if item not in kept]
+            words = (
+                f"{start} not all of this is worth it. Keep: {'; '.join(map(title, kept))}. "
+                f"Drop: {'; '.join(map(title, left))}. Then {error}."
+            )
+        return textwrap.fill(words, 76)
+
+
+@dataclass(frozen=True)
+class SyntheticForecast:
+    """The same rule for the marginals behind synthetic rows, at their own shares of epsilon."""
+
+    settings: SurveySettings
+    people: int
+
+    @property
+    def asked(self) -> list[Asked]:
+        """Each column alone."""
+        return [(name,) for name in self.settings.codebook]
+
+    def _marginals(self) -> list[tuple[str, int, int]]:
+        """Each one's name, cells and error bar. Pairs are chosen in the draw, so one stands in."""
+        book, epsilon = self.settings.codebook, self.settings.epsilon
+        sizes = [size - 1 for size in book.shape(book)]
+        shares = [(name, n, FOR_COLUMNS / len(book)) for name, n in zip(book, sizes, strict=True)]
+        if len(book) > 1:
+            cells = statistics.median_low(sizes) * statistics.median_high(sizes)
+            shares.append(("a typical pair", cells, FOR_FAMILIES / (len(book) - 1)))
+        return [
+            (name, cells, error_bar(epsilon=epsilon * share, sensitivity=self.settings.max_rows))
+            for name, cells, share in shares
+        ]
+
+    def table(self) -> pd.DataFrame:
+        """For each column, and for a typical pair: what `Forecast.table` gives for a table."""
+        rows, marginals = self.people * self.settings.max_rows, self._marginals()
+        lines = [
+            (n, round(rows / n), f"±{bar:,}", "yes" if rows >= _rows_needed(bar, n) else "no")
+            for _, n, bar in marginals
+        ]
+        return pd.DataFrame(lines, [name for name, _, _ in marginals], _HEADINGS)
+
+    def advice(self) -> str:
+        """The verdict in plain words. Too few people for rows may still be enough for tables."""
+        marginals, max_rows = self._marginals(), self.settings.max_rows
+        needed = math.ceil(max(_rows_needed(bar, n) for _, n, bar in marginals) / max_rows)
+        bar, start = marginals[0][2], _opening(self.settings, self.people)
+        error = (
+            f"a column's raw count may be off by {bar:,}, or "
+            f"{_percent(bar / (self.people * max_rows))} of the total"
+        )
+        tables = Forecast(self.settings, self.asked, self.people)
+        if self.people >= needed:
+            words = (
+                f"{start} synthetic rows are worth publishing: {error}. If you know your "
+                "readers' questions, tables answer them with less noise."
+            )
+        elif kept := tables.worthwhile():
+            words = (
+                f"{start} do not publish synthetic rows: {error}, and the relations between "
+                f"columns may be mostly noise. These columns need {needed:,} people. Publish "
+                "tables instead, with synthetic=False and tables=[...]. With one for each of "
+                f"{'; '.join(map(title, kept))}, {tables._at_best(kept)}."
+            )
+        else:
+            return tables.advice()
+        return textwrap.fill(words, 76)
+
+
+def _rows_needed(bar: float, cells: int) -> float:
+    return max(bar * cells / OF_A_CELL, bar / OF_THE_TOTAL)
+
+
+def _opening(settings: SurveySettings, people: int) -> str:
+    return f"With about {people:,} people at epsilon {settings.epsilon:g},"
+
+
+def _percent(share: float) -> str:
+    return f"{100 * share:.2g}%" if share < 0.1 else f"{share:,.0%}"
+
+
+def title(item: Asked) -> str:
+    """A table's or a mean's name in words."""
+    return " by ".join([f"mean {item.column}", *item.by] if isinstance(item, Mean) else item)

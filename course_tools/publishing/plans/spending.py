@@ -1,0 +1,64 @@
+"""What the ledger knows of a plan's people, in words and as a table."""
+
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from course_tools.publishing.errors import OverBudgetError
+from course_tools.publishing.ledger.budget import exact_sum
+from course_tools.publishing.ledger.records import Entry, open_ledger
+from course_tools.publishing.ledger.request import Request
+from course_tools.publishing.plans.outcome import Text
+from course_tools.publishing.publish import Publisher
+
+
+def earlier_releases(request: Request | None) -> pd.DataFrame | Text:
+    """Every real release, and whether it shares the people or the very rows of `request`."""
+    with open_ledger() as ledger:
+        if request:
+            ledger.recognise(request)
+        same_people = ledger.releases_sharing(request.marks) if request else []
+        same_rows = ledger.releases_sharing(request.marks_of_rows) if request else []
+        lines = [
+            (e.key, e.time, Path(e.folder or "").name, e.epsilon, e in same_people, e in same_rows)
+            for e in ledger.releases()
+        ]
+    if not lines:
+        return Text("This computer's ledger holds no release yet.")
+    names = ["release", "time", "folder", "epsilon", "same_people", "same_rows"]
+    return pd.DataFrame(lines, columns=names)
+
+
+def total_in_words(publisher: Publisher[Any], folder: Path) -> list[str]:
+    """The epsilon of all releases about these people, with this one whether it is drawn or not."""
+    request, budget, settings = publisher.request, publisher.budget, publisher.request.settings
+    with publisher.transaction() as (ledger, _):
+        linked = ledger.releases_sharing(request.marks)
+        unknown = [e for e in ledger.releases() if e.people is None and e not in linked]
+    ours = [e for e in linked if e.how != "unsaved" and e.settings == settings.identity()]
+    ours = [
+        e for e in ours if e.digest == request.digest or (e.how, e.folder) == ("found", str(folder))
+    ]
+    others = [entry for entry in linked if entry not in ours[:1]]
+    total = float(exact_sum([settings.epsilon, *(entry.epsilon for entry in others)]))
+    rest = f"this release, and {_spent(others)}" if others else "this release alone"
+    words = [f"Total epsilon for these people: {total:g}, from {rest}"]
+    if unknown:
+        words.append(
+            f"earlier_releases() lists {_spent(unknown)}, whose people version 0.2 did not record. "
+            "Add any that are about these."
+        )
+    if budget:
+        words.append(repr(budget))
+        try:
+            if not ours:
+                budget.require(epsilon=settings.epsilon)
+        except OverBudgetError as refusal:
+            words.append(str(refusal))
+    return words
+
+
+def _spent(entries: list[Entry]) -> str:
+    total = float(exact_sum(entry.epsilon for entry in entries))
+    return f"{len(entries)} more that cost {total:g}"

@@ -1,0 +1,114 @@
+"""From a table to whole-number codes, by fixed rules under which no row affects another's."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from course_lib.columns import Floats, column
+from course_lib.privacy.parameters import require_whole
+from course_tools.publishing.people import IdRules, People, SimilarIds
+from course_tools.publishing.row_limit import COUNTED, NO_PERSON, OVER_LIMIT, kept_rows
+from course_tools.publishing.surveys.codebook import Codebook, CodebookLike, numbers
+from course_tools.publishing.surveys.means import Mean
+
+Codes = NDArray[np.integer]
+"""A row for each row of a table, and a column for each of its codebook's."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Answers:
+    """The rows that name somebody, with the `amounts` for each of the `means`. Not private."""
+
+    people: People
+    codes: NDArray[np.int16]
+    means: Sequence[Mean] = ()
+    amounts: Sequence[Floats] = ()
+    nameless: int = 0
+
+    @cached_property
+    def steps(self) -> list[NDArray[np.int64]]:
+        """What each row adds to each mean's sum."""
+        return [mean.steps(values) for mean, values in zip(self.means, self.amounts, strict=True)]
+
+    @cached_property
+    def content(self) -> NDArray[np.uint64]:
+        """A hash of just what each row adds, so it is the same in any unit."""
+        return _hashed([*self.codes.T, *self.steps])
+
+    def kept(self, max_rows: int, seed: int) -> NDArray[np.bool_]:
+        """Which rows count. Only their tallies may be used, and not their order."""
+        return kept_rows(self.people, self.content, max_rows, seed)
+
+    def fates(self, max_rows: int) -> pd.DataFrame:
+        """How many rows are counted, and why the rest are not."""
+        counted = self.people.rows_counted(max_rows)
+        fates = {NO_PERSON: self.nameless, OVER_LIMIT: len(self.codes) - counted, COUNTED: counted}
+        return pd.DataFrame({"rows": fates})
+
+    def as_ledger_1_knew_them(self) -> tuple[pd.DataFrame, NDArray[np.intp]]:
+        """A hash of each row's codes and its amounts to nine decimals, and their people."""
+        with np.errstate(over="ignore"):
+            said = _hashed([*self.codes.T, *(values.round(9) + 0.0 for values in self.amounts)])
+        return pd.DataFrame({"said": said}), self.people.of_row
+
+
+def _hashed(columns: Sequence[np.ndarray]) -> NDArray[np.uint64]:
+    return np.asarray(
+        pd.util.hash_pandas_object(pd.DataFrame(dict(enumerate(columns))), index=False)
+    )
+
+
+def read_answers(
+    table: pd.DataFrame,
+    book: Codebook,
+    person: str | None,
+    ids: IdRules,
+    means: Sequence[Mean] = (),
+) -> Answers:
+    """Read each row's person and answers. Rows that name nobody are left out, silently."""
+    cells = {name: column(table, name) for name in [*book, *(mean.column for mean in means)]}
+    if person is not None and column(table, person).name in {c.name for c in cells.values()}:
+        raise ValueError(f"{person!r} names the people, so it cannot be published as well.")
+    people = ids.people(table, person)
+    named = people.of_row >= 0
+    codes = np.array([book.codes(name, cells[name])[named] for name in book], np.int16).T
+    amounts = [numbers(cells[mean.column])[named] for mean in means]
+    return Answers(people.only(named), codes, means, amounts, int((~named).sum()))
+
+
+def cells_of(codes: Codes, sizes: Sequence[int], columns: Sequence[int]) -> NDArray[np.intp]:
+    """Each row's cell in the table of these columns, as one number."""
+    cells = np.zeros(len(codes), np.intp)
+    for place in columns:
+        cells = cells * sizes[place] + codes[:, place]
+    return cells
+
+
+def marginal(codes: Codes, sizes: Sequence[int], columns: Sequence[int]) -> NDArray[np.int64]:
+    """How many rows have each combination of values in these columns. Not private."""
+    shape = [sizes[place] for place in columns]
+    return np.bincount(cells_of(codes, sizes, columns), minlength=math.prod(shape)).reshape(shape)
+
+
+def coded_rows(
+    table: pd.DataFrame,
+    codebook: CodebookLike,
+    *,
+    person: str | None,
+    max_rows: int = 1,
+    seed: int,
+    similar_ids: SimilarIds = None,
+) -> NDArray[np.intp]:
+    """One row of codes for each row that counts, and a column for each of the codebook's.
+
+    A code is a place among the column's labels, of which "other" is the last. For every seed,
+    adding a person adds at most `max_rows` rows, and changes no others. Not private.
+    """
+    require_whole(max_rows=max_rows)
+    rows = read_answers(table, Codebook(codebook), person, IdRules(similar_ids))
+    return rows.codes[rows.kept(max_rows, seed)].astype(np.intp)

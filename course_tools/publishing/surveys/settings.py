@@ -1,0 +1,48 @@
+"""The settings that every release from a codebook has."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from course_tools.publishing.people import IdRules
+from course_tools.publishing.release import Settings
+from course_tools.publishing.surveys.answers import Answers, read_answers
+from course_tools.publishing.surveys.codebook import Codebook
+from course_tools.publishing.surveys.means import Mean
+
+
+@dataclass(frozen=True, kw_only=True)
+class SurveySettings(Settings):
+    """A kind adds `draw` and `from_manifest`."""
+
+    limit_name = "max_rows"
+    codebook: Codebook
+    max_rows: int = 1
+    means: Sequence[Mean] = ()
+
+    @staticmethod
+    def _shared(manifest: Mapping[str, Any]) -> dict[str, Any]:
+        plain = {name: manifest[name] for name in ("epsilon", "max_rows", "person")}
+        return plain | {"codebook": Codebook.from_json(manifest["codebook"])}
+
+    def public(self) -> dict[str, Any]:
+        plain = {name: getattr(self, name) for name in ("kind", "epsilon", "max_rows", "person")}
+        return plain | {"codebook": self.codebook.to_json()}
+
+    def identity(self) -> str:
+        """With the questions' names, or equal noise would show that two were answered alike."""
+        return json.dumps(self.public() | {"person": None}, ensure_ascii=False).casefold()
+
+    def purpose(self) -> str:
+        return f"{self.kind}: {', '.join(self.codebook)}"
+
+    def read(self, table: pd.DataFrame, ids: IdRules) -> Answers:
+        return read_answers(table, self.codebook, self.person, ids, self.means)
+
+    @property
+    def sizes(self) -> tuple[int, ...]:
+        """How many labels each column has."""
+        return self.codebook.shape(self.codebook)

@@ -1,0 +1,108 @@
+"""The settings of private tables and means, and their draw."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from course_lib.columns import plain_name
+from course_lib.privacy.noise import check_noise, private_counts
+from course_tools.publishing.row_limit import new_seed
+from course_tools.publishing.surveys.answers import Answers, cells_of, marginal
+from course_tools.publishing.surveys.codebook import Codebook
+from course_tools.publishing.surveys.means import NO_NUMBER, STEPS, Mean
+from course_tools.publishing.surveys.settings import SurveySettings
+from course_tools.publishing.tables.agreement import require_little_overlap
+
+MOST_TABLES = 500
+_COUNTS, _MEANS = ["noisy", "count"], ["noisy", "noisy_sum", "mean", "low", "high"]
+
+
+class TablesDraw(NamedTuple):
+    """Each table's noisy counts, and each mean's noisy counts and sums in steps."""
+
+    tables: list[list[int]]
+    means: list[list[list[int]]]
+    row_seed: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class TableSettings(SurveySettings):
+    """The public settings of a set of tables. The codebook is cut down to the columns they use."""
+
+    kind = "tables"
+    tables: Sequence[Sequence[str]]
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        for name in ("tables", "means"):
+            asked = getattr(self, name)
+            self._tidy(**{name: [asked] if isinstance(asked, str | Mean) else [*asked]})
+        if len(self.tables) > 1 and all(isinstance(names, str) for names in self.tables):
+            raise ValueError(
+                "tables must list tuples of columns: [('a', 'b')] for one table of both, or "
+                f"[('a',), ('b',)] for one of each; got {self.tables!r}."
+            )
+        if not all(isinstance(mean, Mean) for mean in self.means):
+            raise ValueError("means must list Mean(column, by=[...], bounds=(lowest, highest)).")
+        tables = tuple(self._spelled(names, _COUNTS) for names in self.tables)
+        means = tuple(replace(mean, by=self._spelled(mean.by, _MEANS)) for mean in self.means)
+        if not (all(tables) and 0 < self.shares <= MOST_TABLES):
+            raise ValueError(f"Ask for 1 to {MOST_TABLES} tables, each of one or more columns.")
+        if len({*map(frozenset, tables), *means}) < self.shares:
+            raise ValueError("A table is asked for twice, which only thins out epsilon. Drop one.")
+        groups = [*tables, *(mean.by for mean in means)]
+        self.codebook.require_few_cells(groups)
+        require_little_overlap(tables, [math.prod(self.codebook.shape(names)) for names in tables])
+        most = self.sensitivity * (2 * STEPS if means else 1)
+        check_noise(epsilon=self.epsilon, sensitivity=most, rng=None)
+        used = {name: self.codebook[name] for names in groups for name in names}
+        self._tidy(codebook=Codebook(used or self.codebook), tables=tables, means=means)
+
+    def _spelled(self, names: Sequence[str], ours: list[str]) -> tuple[str, ...]:
+        spelled = tuple(map(self.codebook.spelling, [names] if isinstance(names, str) else names))
+        if len(set(spelled)) < len(spelled):
+            raise ValueError(f"The table {spelled} names a column twice.")
+        if taken := [name for name in spelled if plain_name(name) in ours]:
+            raise ValueError(f"The result has a column {taken[0]!r} of its own. Rename yours.")
+        return spelled
+
+    @property
+    def shares(self) -> int:
+        """Into how many equal parts epsilon is split."""
+        return len(self.tables) + len(self.means)
+
+    @property
+    def sensitivity(self) -> int:
+        """Noise for this at the whole epsilon is noise for `max_rows` at one share of it."""
+        return self.max_rows * self.shares
+
+    @classmethod
+    def from_manifest(cls, manifest: Mapping[str, Any]) -> Self:
+        means = [Mean(**mean) for mean in manifest["means"]]
+        return cls(**cls._shared(manifest), tables=manifest["tables"], means=means)
+
+    def public(self) -> dict[str, Any]:
+        return super().public() | {"tables": self.tables, "means": list(map(asdict, self.means))}
+
+    def draw(self, rows: Answers, rng: np.random.Generator | None) -> TablesDraw:
+        def noisy(true: np.ndarray, most_from_a_row: int) -> list[int]:
+            # Sums can be negative, so the noise is drawn around zero. Adding integers is exact.
+            most = self.sensitivity * most_from_a_row
+            noise = private_counts(0 * true, epsilon=self.epsilon, sensitivity=most, rng=rng)
+            return list((true + noise).ravel().tolist())
+
+        seed, book = new_seed(rng), self.codebook
+        kept = rows.kept(self.max_rows, seed)
+        codes, sizes, means = rows.codes[kept], self.sizes, []
+        tables = [noisy(marginal(codes, sizes, book.places(names)), 1) for names in self.tables]
+        for mean, steps in zip(self.means, rows.steps, strict=True):
+            known = kept & (steps != NO_NUMBER)
+            group = cells_of(rows.codes[known], sizes, book.places(mean.by))
+            sums = np.zeros(math.prod(book.shape(mean.by)), np.int64)
+            np.add.at(sums, group, steps[known])
+            counts = np.bincount(group, minlength=len(sums))
+            means.append([noisy(counts, 2), noisy(sums, 2 * STEPS)])  # Half of the share each.
+        return TablesDraw(tables, means, seed)
