@@ -23,12 +23,20 @@ LONGEST_FIRST = (
 )
 
 
+def pytest_addoption(parser: pytest.Parser) -> None:
+    parser.addoption("--all", action="store_true", help="add the slow tests, and the tools'")
+
+
 def pytest_configure(config: pytest.Config) -> None:
+    if config.option.all and config.args_source == pytest.Config.ArgsSource.TESTPATHS:
+        config.args = ["tests", "notebooks", "docs"]
     config.option.loadscopereorder = False  # xdist would start with the files of most tests.
 
 
 @pytest.hookimpl(trylast=True)
-def pytest_collection_modifyitems(items: list[pytest.Item]) -> None:
+def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item]) -> None:
+    if not config.option.all and config.args_source == pytest.Config.ArgsSource.TESTPATHS:
+        items[:] = [item for item in items if not item.get_closest_marker("locked_only")]
     items.sort(key=lambda item: [not item.nodeid.startswith(place) for place in LONGEST_FIRST])
 
 

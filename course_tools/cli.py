@@ -9,7 +9,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from course_tools.bundled import lesson_paths
-from course_tools.classroom.copies import Stocktake, copy_lessons, trust_unrun
+from course_tools.classroom.copies import CopyReport, copy_lessons, trust_unrun
 from course_tools.classroom.folders import DEFAULT_FOLDER, REPLACED, keep_out_of_git, lessons_folder
 from course_tools.classroom.lab import launch, split_options
 
@@ -131,7 +131,7 @@ def _start(named: Path | None, jupyter_options: list[str] | None) -> None:
         launch(folder, last_saved, jupyter_options)
 
 
-def _report(folder: Path, found: Stocktake) -> None:
+def _report(folder: Path, found: CopyReport) -> None:
     def listed(heading: str, names: list[str], note: str = "", noted: Sequence[str] = ()) -> None:
         if names:
             print(

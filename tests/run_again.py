@@ -1,4 +1,4 @@
-"""A pytest plugin. When nbval has run a lesson, run each cell again, from the last to the first.
+"""A pytest plugin. With --all, run each cell again after nbval, from the last to the first.
 
 It uses nbval's kernel and what nbval saw there, which spares every lesson another first run.
 """
@@ -18,7 +18,7 @@ FIGURES = f"__import__('runpy').run_path({str(Path(__file__).with_name('figures.
 @pytest.hookimpl(wrapper=True)
 def pytest_make_collect_report(collector):
     report = yield
-    if isinstance(collector, IPyNbFile) and report.result:
+    if isinstance(collector, IPyNbFile) and report.result and collector.config.option.all:
         again = RunAgain.from_parent(collector, name="Every cell again", cells=list(report.result))
         again.add_marker(pytest.mark.locked_only)
         report.result.append(again)
@@ -26,7 +26,7 @@ def pytest_make_collect_report(collector):
 
 
 def pytest_runtest_call(item):
-    if isinstance(item, IPyNbCell) and item.cell_num == 0:
+    if isinstance(item, IPyNbCell) and item.cell_num == 0 and item.config.option.all:
         quietly(item.parent.kernel, KEEP_RESULTS)
 
 

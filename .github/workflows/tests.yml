@@ -32,4 +32,4 @@ jobs:
       - name: Lint and check types
         if: runner.os == 'Linux' && github.event_name != 'schedule'
         run: uv run ruff check . && uv run ruff format --check . && uv run mypy
-      - run: uv run pytest
+      - run: uv run pytest --all

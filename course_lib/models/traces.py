@@ -49,8 +49,8 @@ def record_traces(model: Any, X: Any, y: Any, queries: Any) -> pd.DataFrame:
     that of `X`.
 
     A random model also moves when nobody is left out, whatever its seed. `floor` is the furthest
-    that it moved in 20 refits on all the rows, shuffled. A move of up to twice that may be mostly
-    chance, so its `trace` and `changed` are missing.
+    that it moved when refitted on all the rows, shuffled, at least once for each record. A move of
+    up to twice that may be mostly chance, so its `trace` and `changed` are missing.
     """
     can_answer = hasattr(model, "predict_proba") or hasattr(model, "predict")
     if isinstance(model, type) or not (hasattr(model, "fit") and can_answer):
@@ -73,12 +73,16 @@ def record_traces(model: Any, X: Any, y: Any, queries: Any) -> pd.DataFrame:
 def _refitted_traces(refitter: Refitter, records: pd.Index) -> pd.DataFrame:
     everyone, rng = np.arange(len(records)), np.random.default_rng(SEED)
     before = refitter.answers(everyone)
-    controls = [refitter.answers(rng.permutation(everyone)) for _ in range(_CONTROLS)]
-    floor = float(np.abs(np.array(controls) - before).max())
     afters = (refitter.answers(np.delete(everyone, record)) for record in everyone)
     moves = _moves(before, afters, records)
-    if floor <= _ROUNDING * np.ptp(before) + 1e-12 * np.abs(before).max():
-        return moves  # Sums in another order differ in their last digits, and that is all.
+
+    def furthest(shuffles: int) -> float:
+        shuffled = (refitter.answers(rng.permutation(everyone)) for _ in range(shuffles))
+        return max(float(np.abs(answers - before).max()) for answers in shuffled)
+
+    if (floor := furthest(_CONTROLS)) <= _ROUNDING * np.ptp(before) + 1e-12 * np.abs(before).max():
+        return moves.assign(floor=0.0)  # Sums in another order differ in their last digits.
+    floor = max(floor, furthest(len(records)))  # Luck gets as many tries here as among the records.
     if (unclear := moves["trace"] <= 2 * floor).any():
         warnings.warn(
             f"With nobody left out, this model's answers move by up to {floor:.3g} when its rows "

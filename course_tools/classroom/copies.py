@@ -22,7 +22,7 @@ _RELEASED = Path(__file__).with_name("released_copies.txt")
 
 
 @dataclass
-class Stocktake:
+class CopyReport:
     """The names of the files in a student's folder, by what was found or done."""
 
     added: list[str] = field(default_factory=list)
@@ -34,12 +34,12 @@ class Stocktake:
     begun: list[str] = field(default_factory=list)  # lessons with work or results in them
 
 
-def copy_lessons(folder: Path) -> Stocktake:
+def copy_lessons(folder: Path) -> CopyReport:
     """Add what `folder` lacks, and update what is still as the course handed it out."""
     folder.mkdir(parents=True, exist_ok=True)
     recorded = _lines(folder / RECORD)
     handed_out = recorded | _lines(_RELEASED)
-    found = Stocktake()
+    found = CopyReport()
     for original in (*lesson_paths(), GLOSSARY, SLIDE_STYLE):
         name, copy, fresh = original.name, folder / original.name, _fresh(original)
         newest = fingerprint(name, fresh)

@@ -46,18 +46,22 @@ def lessons_folder(named: Path | None) -> Path:
     if _is_shared(folder) and not _holds_copies(folder):
         raise ValueError(
             f"{folder} is your home folder or the top of a git repository. The lessons need a "
-            f"folder of their own, which git will ignore, such as {folder / DEFAULT_FOLDER}."
+            f"folder of their own, such as {folder / DEFAULT_FOLDER}."
         )
     return folder
 
 
 def keep_out_of_git(folder: Path) -> None:
-    """See that git ignores the folder, because lesson 10 may come to hold real data."""
-    patterns = ["*"]
-    if _is_shared(folder):  # Here a * would hide the owner's other work from git.
-        names = [f"{lesson.stem}*" for lesson in lesson_paths()]
-        names += [GLOSSARY.name, SLIDE_STYLE.name, RECORD, REPLACED, ".ipynb_checkpoints"]
-        patterns = [f"/{name}" for name in names]
+    """See that git ignores the lessons and what they write, which may come to hold real data.
+
+    A new or empty folder is all ours. In any other, a * would hide its owner's work from git.
+    """
+    names = [f"{lesson.stem}*.ipynb" for lesson in lesson_paths()]
+    names += ["harbour_ships-csv-gz-*/", "travel_survey-csv-*/"]
+    names += [GLOSSARY.name, SLIDE_STYLE.name, RECORD, f"{REPLACED}/", ".ipynb_checkpoints/"]
+    patterns = [*(f"/{name}" for name in names), "NOT-FOR-PUBLICATION-*", "*.budget"]
+    if not (folder.exists() and any(folder.iterdir())) or ignores_everything(folder):
+        patterns = ["*"]
     folder.mkdir(parents=True, exist_ok=True)
     rules = folder / ".gitignore"
     present = rules.read_bytes() if rules.exists() else b""
@@ -65,6 +69,11 @@ def keep_out_of_git(folder: Path) -> None:
         with rules.open("ab") as file:
             file.write(b"\n" if present and not present.endswith(b"\n") else b"")
             file.write(b"\n".join(missing) + b"\n")
+
+
+def ignores_everything(folder: Path) -> bool:
+    """Whether the folder's own rules hide all of it from git."""
+    return (rules := folder / ".gitignore").is_file() and b"*" in rules.read_bytes().splitlines()
 
 
 def _holds_copies(folder: Path) -> bool:

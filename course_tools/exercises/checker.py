@@ -116,6 +116,11 @@ class Exercise:
         return "\n\n".join([*shown, self.reasoning, f"**What it means.** {self.meaning}"])
 
 
+def exercise(title: str, solved: Callable[..., Any], **words: str) -> Callable[[Judge], Exercise]:
+    """Make the judge below it into an `Exercise` that asks for a function."""
+    return lambda judge: Exercise(title, "function", solved, judge, **words)
+
+
 def _only_states_a_value(code: str) -> bool:
     """Whether the function is just ``return "no"`` or the like, which is not worth showing."""
     match ast.parse(code).body:

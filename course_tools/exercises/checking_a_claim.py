@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from course_lib import audit, private_counts
-from course_tools.exercises.checker import Exercise
+from course_tools.exercises.checker import Exercise, exercise
 from course_tools.exercises.judging import (
     MistakeError,
     as_number,
@@ -89,7 +89,15 @@ def implied_epsilon(p: float, q: float) -> float:
     return max(abs(math.log(p / q)), abs(math.log((1 - p) / (1 - q))))
 
 
-def _judge_from_rates(answer: Any, _rng: np.random.Generator) -> None:
+@exercise(
+    title="From rates to epsilon",
+    solved=implied_epsilon,
+    nudge="There are four ratios: the event or its opposite, and either neighbour on top.",
+    reasoning="The definition must hold for all four, so epsilon is at least the largest log.",
+    meaning="In what is left over. Rates of 0.99 and 0.92 look close, but the misses are eight "
+    "times as common on one side. Leaks live in rare events.",
+)
+def from_rates(answer: Any, _rng: np.random.Generator) -> None:
     for p, q in [(0.3, 0.1), (0.05, 0.4), (0.99, 0.92), (0.7, 0.95)]:
         on, right = f"p={p} and q={q}", implied_epsilon(p, q)
         slips = {
@@ -101,18 +109,6 @@ def _judge_from_rates(answer: Any, _rng: np.random.Generator) -> None:
         expect(call(answer, p, q, on=on), right, on=on, slips=slips)
 
 
-from_rates = Exercise(
-    title="From rates to epsilon",
-    asks_for="function",
-    solved=implied_epsilon,
-    judge=_judge_from_rates,
-    nudge="There are four ratios: the event or its opposite, and either neighbour on top.",
-    reasoning="The definition must hold for all four, so epsilon is at least the largest log.",
-    meaning="In what is left over. Rates of 0.99 and 0.92 look close, but the misses are eight "
-    "times as common on one side. Leaks live in rare events.",
-)
-
-
 def draws_needed(claimed: float) -> int:
     # After n hits in n trials the rate is at least r = 0.025 ** (1 / n). After none, at most 1 - r.
     # So the bound is log(r / (1 - r)), and passes the claim once r is above this:
@@ -120,7 +116,16 @@ def draws_needed(claimed: float) -> int:
     return 2 * math.ceil(math.log(0.025) / math.log(rate))
 
 
-def _judge_plan_an_audit(answer: Any, _rng: np.random.Generator) -> None:
+@exercise(
+    title="Plan an audit",
+    solved=draws_needed,
+    nudge="Raise `n` until `lower_bound(n, 0, n)` passes the claim. How many draws is that?",
+    reasoning="No hits in n trials still allows a rate of about 3.7 / n, so n must reach about "
+    "3.7 times e to the epsilon. As many draws again go on choosing the event.",
+    meaning="No. Each further unit of epsilon needs e times the draws, so refuting 17 takes about "
+    "180 million on each input, even if the mechanism adds no noise at all.",
+)
+def plan_an_audit(answer: Any, _rng: np.random.Generator) -> None:
     for claimed in (3.0, 4.5, 6.0):
         on, right = f"claimed={claimed}", draws_needed(claimed)
         got = as_number(call(answer, claimed, on=on), on=on)
@@ -137,19 +142,6 @@ def _judge_plan_an_audit(answer: Any, _rng: np.random.Generator) -> None:
             raise MistakeError(f"On {on}, you gave {got:g} and it should be about {right}. {why}")
 
 
-plan_an_audit = Exercise(
-    title="Plan an audit",
-    asks_for="function",
-    solved=draws_needed,
-    judge=_judge_plan_an_audit,
-    nudge="Raise `n` until `lower_bound(n, 0, n)` passes the claim. How many draws is that?",
-    reasoning="No hits in n trials still allows a rate of about 3.7 / n, so n must reach about "
-    "3.7 times e to the epsilon. As many draws again go on choosing the event.",
-    meaning="No. Each further unit of epsilon needs e times the draws, so refuting 17 takes about "
-    "180 million on each input, even if the mechanism adds no noise at all.",
-)
-
-
 def telltale(outputs: np.ndarray) -> np.ndarray:
     return np.asarray(outputs.sum(axis=1))
 
@@ -160,7 +152,16 @@ def _tidy_total(counts: list[int], size: int, rng: np.random.Generator) -> np.nd
     return noisy
 
 
-def _judge_seventh_bug(answer: Any, rng: np.random.Generator) -> None:
+@exercise(
+    title="A seventh bug",
+    solved=telltale,
+    nudge="After the adjustment, what does each row of outputs add up to?",
+    reasoning="The last cell is set so that the noisy counts add up to the true total, which "
+    "differs by one between the neighbours.",
+    meaning="Publish the sum of the noisy cells as the total. Or pay for a noisy total, and "
+    "adjust the cells to that, which is post-processing.",
+)
+def seventh_bug(answer: Any, rng: np.random.Generator) -> None:
     on = "4,000 outputs, one per row, from each of [10, 10, 10] and [11, 10, 10]"
 
     def statistic(outputs: np.ndarray) -> np.ndarray:
@@ -176,19 +177,6 @@ def _judge_seventh_bug(answer: Any, rng: np.random.Generator) -> None:
             f"On {on}, your statistic shows only that epsilon is at least {found.epsilon:.2f}. "
             "Look for something in the outputs that has no noise left in it."
         )
-
-
-seventh_bug = Exercise(
-    title="A seventh bug",
-    asks_for="function",
-    solved=telltale,
-    judge=_judge_seventh_bug,
-    nudge="After the adjustment, what does each row of outputs add up to?",
-    reasoning="The last cell is set so that the noisy counts add up to the true total, which "
-    "differs by one between the neighbours.",
-    meaning="Publish the sum of the noisy cells as the total. Or pay for a noisy total, and "
-    "adjust the cells to that, which is post-processing.",
-)
 
 
 def telling_pair() -> tuple[list[int], list[int]]:

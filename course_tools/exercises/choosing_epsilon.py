@@ -8,7 +8,7 @@ import pandas as pd
 from scipy import stats
 
 from course_lib import epsilon_for_error_bar, zcdp_epsilon
-from course_tools.exercises.checker import Exercise
+from course_tools.exercises.checker import exercise
 from course_tools.exercises.judging import MistakeError, as_numbers, call, expect
 
 
@@ -16,7 +16,17 @@ def person_epsilon(rho: float, devices: int, days: int, delta: float) -> float:
     return zcdp_epsilon(rho=rho * devices**2 * days, delta=delta)
 
 
-def _judge_one_person_one_year(answer: Any, _rng: np.random.Generator) -> None:
+@exercise(
+    title="One person, one year",
+    solved=person_epsilon,
+    nudge="Find the person's rho for one day, then for all the days. Convert it last.",
+    reasoning="Group privacy multiplies a day's rho by the square of the devices. Composition "
+    "then adds the days.",
+    meaning="That the stated guarantee promises next to nothing about such a person's habits over "
+    "that time. Not that anyone has been exposed: this is an upper bound, for the worst case, and "
+    "the promise about a single day still holds.",
+)
+def one_person_one_year(answer: Any, _rng: np.random.Generator) -> None:
     for rho, devices, days, delta in [(0.02, 1, 30, 1e-6), (0.001, 3, 365, 1e-9)]:
         on = f"rho={rho}, devices={devices}, days={days} and delta={delta}"
         one_day = person_epsilon(rho, devices, 1, delta)
@@ -35,20 +45,6 @@ def _judge_one_person_one_year(answer: Any, _rng: np.random.Generator) -> None:
         expect(got, person_epsilon(rho, devices, days, delta), on=on, slips=slips)
 
 
-one_person_one_year = Exercise(
-    title="One person, one year",
-    asks_for="function",
-    solved=person_epsilon,
-    judge=_judge_one_person_one_year,
-    nudge="Find the person's rho for one day, then for all the days. Convert it last.",
-    reasoning="Group privacy multiplies a day's rho by the square of the devices. Composition "
-    "then adds the days.",
-    meaning="That the stated guarantee promises next to nothing about such a person's habits over "
-    "that time. Not that anyone has been exposed: this is an upper bound, for the worst case, and "
-    "the promise about a single day still holds.",
-)
-
-
 def total_variance(day: int, widths: list[int], epsilon: float) -> float:
     pieces = 0
     for width in widths:
@@ -57,7 +53,17 @@ def total_variance(day: int, widths: list[int], epsilon: float) -> float:
     return pieces * float(stats.dlaplace.var(epsilon / len(widths)))
 
 
-def _judge_error_on_a_day(answer: Any, _rng: np.random.Generator) -> None:
+@exercise(
+    title="The error on a given day",
+    solved=total_variance,
+    nudge="Count the pieces as you would count out change, largest coins first.",
+    reasoning="The pieces have independent noise, so their variances add. Each was drawn at an "
+    "equal share of epsilon.",
+    meaning="Yes: it may publish the highest noisy total so far, which is post-processing. That "
+    "pushes the totals upwards, so it should offer the raw ones too. It may not draw again, or "
+    "look at the true total to decide.",
+)
+def error_on_a_day(answer: Any, _rng: np.random.Generator) -> None:
     for day, widths, epsilon in [(11, [4, 1], 1.0), (50, [1], 0.5), (200, [100, 10, 1], 0.6)]:
         on = f"day={day}, widths={widths} and epsilon={epsilon}"
         right = total_variance(day, widths, epsilon)
@@ -72,26 +78,23 @@ def _judge_error_on_a_day(answer: Any, _rng: np.random.Generator) -> None:
         expect(call(answer, day, list(widths), epsilon, on=on), right, on=on, slips=slips)
 
 
-error_on_a_day = Exercise(
-    title="The error on a given day",
-    asks_for="function",
-    solved=total_variance,
-    judge=_judge_error_on_a_day,
-    nudge="Count the pieces as you would count out change, largest coins first.",
-    reasoning="The pieces have independent noise, so their variances add. Each was drawn at an "
-    "equal share of epsilon.",
-    meaning="Yes: it may publish the highest noisy total so far, which is post-processing. That "
-    "pushes the totals upwards, so it should offer the raw ones too. It may not draw again, or "
-    "look at the true total to decide.",
-)
-
-
 def most_releases(limit: float, margin: int) -> int:
     ceiling = math.log(limit / (1 - limit))
     return math.floor(ceiling / epsilon_for_error_bar(margin))
 
 
-def _judge_how_often(answer: Any, _rng: np.random.Generator) -> None:
+@exercise(
+    title="How often can we publish?",
+    solved=most_releases,
+    nudge="Turn `limit` into odds. `epsilon_for_error_bar` prices one release.",
+    reasoning="The ceiling is the log of the odds, and each release uses up the same part of it. "
+    "The answer can be zero.",
+    meaning="For a chance of three quarters: 'Someone who knows everyone else's answers, is evenly "
+    "unsure of yours and reads all our reports will guess yours wrongly at least 25 times in 100, "
+    "where a coin would be wrong 50 times. The reports will still show what is common among "
+    "people like you.'",
+)
+def how_often(answer: Any, _rng: np.random.Generator) -> None:
     for chance, margin in [(0.8, 40), (0.9, 100), (0.55, 10)]:
         on, right = f"limit={chance} and margin={margin}", most_releases(chance, margin)
         ceiling, each = math.log(chance / (1 - chance)), epsilon_for_error_bar(margin)
@@ -103,27 +106,22 @@ def _judge_how_often(answer: Any, _rng: np.random.Generator) -> None:
         expect(call(answer, chance, margin, on=on), right, on=on, slips=slips)
 
 
-how_often = Exercise(
-    title="How often can we publish?",
-    asks_for="function",
-    solved=most_releases,
-    judge=_judge_how_often,
-    nudge="Turn `limit` into odds. `epsilon_for_error_bar` prices one release.",
-    reasoning="The ceiling is the log of the odds, and each release uses up the same part of it. "
-    "The answer can be zero.",
-    meaning="For a chance of three quarters: 'Someone who knows everyone else's answers, is evenly "
-    "unsure of yours and reads all our reports will guess yours wrongly at least 25 times in 100, "
-    "where a coin would be wrong 50 times. The reports will still show what is common among "
-    "people like you.'",
-)
-
-
 def daily_counts(log: pd.DataFrame, days: int, cap: int) -> np.ndarray:
     kept = log.groupby(["person", "day"]).head(cap)
     return np.bincount(kept["day"], minlength=days)
 
 
-def _judge_enforce_the_unit(answer: Any, _rng: np.random.Generator) -> None:
+@exercise(
+    title="Enforce the unit",
+    solved=daily_counts,
+    nudge="Group by person and day together. What should a day with no visits show?",
+    reasoning="Removing one user-day now changes one count by at most `cap`. Every day is listed, "
+    "since a missing day would show that nobody came.",
+    meaning="Top: the unit is a user-day, so a regular's epsilon grows with the days. Middle: the "
+    "cap undercounts the keenest visitors. Bottom: to apply it we keep a log of who came when, "
+    "which no noise protects.",
+)
+def enforce_the_unit(answer: Any, _rng: np.random.Generator) -> None:
     for people, when, days, cap in [
         ("aaaabaab", [0, 0, 0, 0, 0, 1, 1, 1], 2, 2),
         ("abbbbcb", [2, 0, 0, 0, 0, 2, 2], 4, 3),
@@ -141,17 +139,3 @@ def _judge_enforce_the_unit(answer: Any, _rng: np.random.Generator) -> None:
                 else "Each person may count up to the cap, afresh on each day."
             )
             raise MistakeError(f"On {on}, you gave {counts} and it should be {right}. {why}")
-
-
-enforce_the_unit = Exercise(
-    title="Enforce the unit",
-    asks_for="function",
-    solved=daily_counts,
-    judge=_judge_enforce_the_unit,
-    nudge="Group by person and day together. What should a day with no visits show?",
-    reasoning="Removing one user-day now changes one count by at most `cap`. Every day is listed, "
-    "since a missing day would show that nobody came.",
-    meaning="Top: the unit is a user-day, so a regular's epsilon grows with the days. Middle: the "
-    "cap undercounts the keenest visitors. Bottom: to apply it we keep a log of who came when, "
-    "which no noise protects.",
-)

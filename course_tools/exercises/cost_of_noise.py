@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from course_lib import LinearModel, load_subscribers, mcnemar_p, noise_sweep, standardised_columns
-from course_tools.exercises.checker import Exercise
+from course_tools.exercises.checker import Exercise, exercise
 from course_tools.exercises.judging import (
     MistakeError,
     as_numbers,
@@ -74,7 +74,15 @@ def flip_chance(answer: float, level: float) -> float:
     return max(0.0, (level - gap) / (2 * level))
 
 
-def _judge_chance_of_a_flip(answer: Any, _rng: np.random.Generator) -> None:
+@exercise(
+    title="The chance of a flip",
+    solved=flip_chance,
+    nudge="The noisy answer fills a range twice the level wide. How much of it is past 0.5?",
+    reasoning="The range reaches `level - gap` past the threshold, if it reaches it at all.",
+    meaning="The first answers to flip are those near 0.5, where the model was right only about "
+    "half the time. Flipping them mends nearly as many decisions as it breaks.",
+)
+def chance_of_a_flip(answer: Any, _rng: np.random.Generator) -> None:
     for given, level in [(0.4, 0.3), (0.65, 0.2), (0.1, 0.25), (0.95, 0.1), (0.48, 0.8)]:
         on, gap = f"answer {given} and level {level}", abs(given - 0.5)
         slips = {
@@ -86,24 +94,21 @@ def _judge_chance_of_a_flip(answer: Any, _rng: np.random.Generator) -> None:
         expect(got, flip_chance(given, level), on=on, slips=slips, within=0.01)
 
 
-chance_of_a_flip = Exercise(
-    title="The chance of a flip",
-    asks_for="function",
-    solved=flip_chance,
-    judge=_judge_chance_of_a_flip,
-    nudge="The noisy answer fills a range twice the level wide. How much of it is past 0.5?",
-    reasoning="The range reaches `level - gap` past the threshold, if it reaches it at all.",
-    meaning="The first answers to flip are those near 0.5, where the model was right only about "
-    "half the time. Flipping them mends nearly as many decisions as it breaks.",
-)
-
-
 def expected_accuracy(answers: np.ndarray, truth: np.ndarray, level: float) -> float:
     says_yes = np.clip((answers + level - 0.5) / (2 * level), 0, 1)
     return float(np.where(truth == 1, says_yes, 1 - says_yes).mean())
 
 
-def _judge_exact_cost(answer: Any, _rng: np.random.Generator) -> None:
+@exercise(
+    title="The cost without a draw",
+    solved=expected_accuracy,
+    nudge="A right decision stays right unless it flips. A wrong one becomes right if it does.",
+    reasoning="Find each noisy answer's chance of landing above 0.5. That is its chance of being "
+    "right if the label is 1, and of being wrong if it is 0. Then average over the customers.",
+    meaning="The spread. The formula gives the mean over all possible draws, and the sweep's "
+    "mean comes close to it. But you publish one draw, and the sweep shows how far that can stray.",
+)
+def exact_cost(answer: Any, _rng: np.random.Generator) -> None:
     for listed, labels, level in [
         ([0.45, 0.58, 0.3], [0, 1, 0], 0.25),
         ([0.45, 0.7, 0.52, 0.38], [1, 1, 0, 0], 0.3),
@@ -122,24 +127,19 @@ def _judge_exact_cost(answer: Any, _rng: np.random.Generator) -> None:
         expect(call(answer, answers, truth, level, on=on), right, on=on, slips=slips)
 
 
-exact_cost = Exercise(
-    title="The cost without a draw",
-    asks_for="function",
-    solved=expected_accuracy,
-    judge=_judge_exact_cost,
-    nudge="A right decision stays right unless it flips. A wrong one becomes right if it does.",
-    reasoning="Find each noisy answer's chance of landing above 0.5. That is its chance of being "
-    "right if the label is 1, and of being wrong if it is 0. Then average over the customers.",
-    meaning="The spread. The formula gives the mean over all possible draws, and the sweep's "
-    "mean comes close to it. But you publish one draw, and the sweep shows how far that can stray.",
-)
-
-
 def masked(answers: np.ndarray, level: float, rng: np.random.Generator) -> np.ndarray:
     return np.asarray(answers + rng.uniform(-level, level, size=len(answers)))
 
 
-def _judge_shared_draw(answer: Any, rng: np.random.Generator) -> None:
+@exercise(
+    title="Noise that hides nothing",
+    solved=masked,
+    nudge="How many random numbers does the draft draw?",
+    reasoning="Without `size`, numpy draws one number and adds it to every answer.",
+    meaning="Subtract it from its noisy version to learn the noise, then take that off all the "
+    "others. Every true answer comes back exactly.",
+)
+def shared_draw(answer: Any, rng: np.random.Generator) -> None:
     answers = np.linspace(0.4, 0.6, 4000)
     for level in (0.05, 0.3):
         on = f"{len(answers):,} answers at level {level}"
@@ -157,24 +157,20 @@ def _judge_shared_draw(answer: Any, rng: np.random.Generator) -> None:
             raise MistakeError(f"On {on}, each answer's noise predicts that of the next.")
 
 
-shared_draw = Exercise(
-    title="Noise that hides nothing",
-    asks_for="function",
-    solved=masked,
-    judge=_judge_shared_draw,
-    nudge="How many random numbers does the draft draw?",
-    reasoning="Without `size`, numpy draws one number and adds it to every answer.",
-    meaning="Subtract it from its noisy version to learn the noise, then take that off all the "
-    "others. Every true answer comes back exactly.",
-)
-
-
 def caught(answers: np.ndarray, truth: np.ndarray, visits: int) -> int:
     highest_first = np.argsort(-answers)
     return int(truth[highest_first[:visits]].sum())
 
 
-def _judge_inspectors_list(answer: Any, _rng: np.random.Generator) -> None:
+@exercise(
+    title="The inspector's list",
+    solved=caught,
+    nudge="`np.argsort(-answers)` lists the customers' positions from the highest answer down.",
+    reasoning="Take the first `visits` positions in that order, and add up their labels.",
+    meaning="The count is unchanged, because the order is. The accuracy becomes the baseline's, "
+    "since no answer is above 0.5 any more. Report the count, beside that of random visits.",
+)
+def inspectors_list(answer: Any, _rng: np.random.Generator) -> None:
     listed = [0.12, 0.48, 0.05, 0.71, 0.33, 0.2, 0.41, 0.09, 0.56]
     labels = [0, 1, 0, 1, 1, 0, 1, 1, 0]
     for visits in (5, 3, 1, 2, 9):
@@ -192,15 +188,3 @@ def _judge_inspectors_list(answer: Any, _rng: np.random.Generator) -> None:
             "Put the customers in order of their answers first.": truth[:visits].sum(),
         }
         expect(call(answer, answers, truth, visits, on=on), right, on=on, slips=slips)
-
-
-inspectors_list = Exercise(
-    title="The inspector's list",
-    asks_for="function",
-    solved=caught,
-    judge=_judge_inspectors_list,
-    nudge="`np.argsort(-answers)` lists the customers' positions from the highest answer down.",
-    reasoning="Take the first `visits` positions in that order, and add up their labels.",
-    meaning="The count is unchanged, because the order is. The accuracy becomes the baseline's, "
-    "since no answer is above 0.5 any more. Report the count, beside that of random visits.",
-)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from course_lib import epsilon_for_error_bar, error_bar, private_counts
-from course_tools.exercises.checker import Exercise
+from course_tools.exercises.checker import Exercise, exercise
 from course_tools.exercises.judging import (
     MistakeError,
     as_number,
@@ -98,19 +98,9 @@ def noisy_count(count: int, epsilon: float, rng: np.random.Generator) -> int:
     return int(private_counts(count, epsilon=epsilon, rng=rng))
 
 
-def _judge_laplace_count(answer: Any, rng: np.random.Generator) -> None:
-    for count, epsilon in LAPLACE_CASES:
-        on = f"count {count} at epsilon {epsilon}"
-        drawn = [call(answer, count, epsilon, rng, on=on) for _ in range(LAPLACE_DRAWS)]
-        noise = np.array([as_number(each, on=on) for each in drawn]) - count
-        expect_laplace(noise, 1 / epsilon, on=on)
-
-
-laplace_count = Exercise(
+@exercise(
     title="A noisy count",
-    asks_for="function",
     solved=noisy_count,
-    judge=_judge_laplace_count,
     nudge="A count has sensitivity 1. `rng.laplace(0, scale)` draws the noise; what is the scale?",
     reasoning="The scale is the sensitivity over epsilon, so `count + rng.laplace(0, 1 / epsilon)` "
     "is right too. The library's version keeps to whole numbers.",
@@ -118,6 +108,12 @@ laplace_count = Exercise(
     "the true count. A small count needs more redraws than its neighbour, which makes each of its "
     "remaining outputs likelier, and pushes the privacy loss above epsilon.",
 )
+def laplace_count(answer: Any, rng: np.random.Generator) -> None:
+    for count, epsilon in LAPLACE_CASES:
+        on = f"count {count} at epsilon {epsilon}"
+        drawn = [call(answer, count, epsilon, rng, on=on) for _ in range(LAPLACE_DRAWS)]
+        noise = np.array([as_number(each, on=on) for each in drawn]) - count
+        expect_laplace(noise, 1 / epsilon, on=on)
 
 
 def smallest_epsilon(p: np.ndarray, q: np.ndarray) -> float:
@@ -126,7 +122,16 @@ def smallest_epsilon(p: np.ndarray, q: np.ndarray) -> float:
     return float(np.abs(np.log(p / q)).max())
 
 
-def _judge_epsilon_from_table(answer: Any, _rng: np.random.Generator) -> None:
+@exercise(
+    title="Epsilon from a table",
+    solved=smallest_epsilon,
+    nudge="Work out the privacy loss of every output. Which is furthest from zero, either way?",
+    reasoning="If every single output keeps within a factor, so does every set of them. An output "
+    "that only one side can give has an infinite loss, however rare it is.",
+    meaning="Only that it is at least that number. The mechanism's epsilon is the largest over "
+    "all neighbours, and another pair may be far worse.",
+)
+def epsilon_from_table(answer: Any, _rng: np.random.Generator) -> None:
     for one, other in [
         ([0.6, 0.3, 0.1], [0.2, 0.6, 0.2]),
         ([0.5, 0.48, 0.02], [0.3, 0.54, 0.16]),
@@ -153,25 +158,22 @@ def _judge_epsilon_from_table(answer: Any, _rng: np.random.Generator) -> None:
             )
 
 
-epsilon_from_table = Exercise(
-    title="Epsilon from a table",
-    asks_for="function",
-    solved=smallest_epsilon,
-    judge=_judge_epsilon_from_table,
-    nudge="Work out the privacy loss of every output. Which is furthest from zero, either way?",
-    reasoning="If every single output keeps within a factor, so does every set of them. An output "
-    "that only one side can give has an infinite loss, however rare it is.",
-    meaning="Only that it is at least that number. The mechanism's epsilon is the largest over "
-    "all neighbours, and another pair may be far worse.",
-)
-
-
 def household_epsilon(before: float, after: float, size: int) -> float:
     growth = (after / (1 - after)) / (before / (1 - before))
     return math.log(growth) / size
 
 
-def _judge_protect_a_household(answer: Any, _rng: np.random.Generator) -> None:
+@exercise(
+    title="Protect a household",
+    solved=household_epsilon,
+    nudge="Turn both chances into odds. By what factor can a group of `size` make the odds grow?",
+    reasoning="By group privacy the odds grow by at most e to the power of size times epsilon. "
+    "Set that equal to the growth that you can accept.",
+    meaning="The error bar grows in step with the group, until it is wider than the village. That "
+    "is what hiding a village means. Usually we do want to learn about villages, and to hide only "
+    "the people or the households in them.",
+)
+def protect_a_household(answer: Any, _rng: np.random.Generator) -> None:
     for before, after, size in [(0.5, 0.75, 1), (0.1, 0.5, 4), (0.02, 0.9, 7)]:
         on = f"before={before}, after={after} and size={size}"
         right = household_epsilon(before, after, size)
@@ -185,25 +187,20 @@ def _judge_protect_a_household(answer: Any, _rng: np.random.Generator) -> None:
         expect(call(answer, before, after, size, on=on), right, on=on, slips=slips)
 
 
-protect_a_household = Exercise(
-    title="Protect a household",
-    asks_for="function",
-    solved=household_epsilon,
-    judge=_judge_protect_a_household,
-    nudge="Turn both chances into odds. By what factor can a group of `size` make the odds grow?",
-    reasoning="By group privacy the odds grow by at most e to the power of size times epsilon. "
-    "Set that equal to the growth that you can accept.",
-    meaning="The error bar grows in step with the group, until it is wider than the village. That "
-    "is what hiding a village means. Usually we do want to learn about villages, and to hide only "
-    "the people or the households in them.",
-)
-
-
 def bounded_total(values: np.ndarray, cap: float) -> float:
     return float(np.nansum(np.clip(values, 0, cap)))
 
 
-def _judge_leaky_total(answer: Any, _rng: np.random.Generator) -> None:
+@exercise(
+    title="A total with a hole in it",
+    solved=bounded_total,
+    nudge="Try the draft with a value of minus a million, and with `np.nan`.",
+    reasoning="Clip at both ends, and give missing values a fixed rule. Now any one person adds "
+    "between 0 and `cap`.",
+    meaning="An error is an output too. If it happens only when one person is in the table, it "
+    "gives that person away with certainty.",
+)
+def leaky_total(answer: Any, _rng: np.random.Generator) -> None:
     for listed, cap, why in [
         ([1, 2, 900], 5, "A large value should count as the cap."),
         ([3, -4000, 6], 10, "One very negative value moves the total without limit."),
@@ -219,24 +216,22 @@ def _judge_leaky_total(answer: Any, _rng: np.random.Generator) -> None:
             raise MistakeError(f"On {on}, you gave {got} and it should be {right:g}. {why}")
 
 
-leaky_total = Exercise(
-    title="A total with a hole in it",
-    asks_for="function",
-    solved=bounded_total,
-    judge=_judge_leaky_total,
-    nudge="Try the draft with a value of minus a million, and with `np.nan`.",
-    reasoning="Clip at both ends, and give missing values a fixed rule. Now any one person adds "
-    "between 0 and `cap`.",
-    meaning="An error is an output too. If it happens only when one person is in the table, it "
-    "gives that person away with certainty.",
-)
-
-
 def price(margins: list[int], homes: int) -> float:
     return sum(epsilon_for_error_bar(margin, sensitivity=homes) for margin in margins)
 
 
-def _judge_price_a_release(answer: Any, _rng: np.random.Generator) -> None:
+@exercise(
+    title="Price a release",
+    solved=price,
+    nudge="What is the L1 sensitivity of one table? `epsilon_for_error_bar` takes a `sensitivity`.",
+    reasoning="One person changes a table by at most `homes` in all, however many cells it has. "
+    "The tables are about the same people, so their epsilons add. The rule of thumb, three times "
+    "`homes` over each margin, comes close and is accepted too.",
+    meaning="Widen the narrowest error bar, which is the dearest, and give up accuracy there. Or "
+    "count fewer homes for each person, which lowers the sensitivity and undercounts those who "
+    "own many. Or drop a table that can be added up from another, and accept its summed noise.",
+)
+def price_a_release(answer: Any, _rng: np.random.Generator) -> None:
     for margins, homes in [([40], 1), ([30, 90, 200], 1), ([50, 50, 120], 3)]:
         on, right = f"margins={margins} and homes={homes}", price(margins, homes)
         dearest = price([min(margins)], homes)
@@ -248,18 +243,3 @@ def _judge_price_a_release(answer: Any, _rng: np.random.Generator) -> None:
         }
         # Wide enough for the rule of thumb, 3 / epsilon.
         expect(call(answer, list(margins), homes, on=on), right, on=on, slips=slips, within=0.03)
-
-
-price_a_release = Exercise(
-    title="Price a release",
-    asks_for="function",
-    solved=price,
-    judge=_judge_price_a_release,
-    nudge="What is the L1 sensitivity of one table? `epsilon_for_error_bar` takes a `sensitivity`.",
-    reasoning="One person changes a table by at most `homes` in all, however many cells it has. "
-    "The tables are about the same people, so their epsilons add. The rule of thumb, three times "
-    "`homes` over each margin, comes close and is accepted too.",
-    meaning="Widen the narrowest error bar, which is the dearest, and give up accuracy there. Or "
-    "count fewer homes for each person, which lowers the sensitivity and undercounts those who "
-    "own many. Or drop a table that can be added up from another, and accept its summed noise.",
-)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from course_lib import heatmap_metrics, morans_i
-from course_tools.exercises.checker import Exercise
+from course_tools.exercises.checker import Exercise, exercise
 from course_tools.exercises.judging import (
     MistakeError,
     as_numbers,
@@ -75,7 +75,15 @@ def overlap(true: np.ndarray, noisy: np.ndarray, k: int) -> float:
     return len(true_top & noisy_top) / k
 
 
-def _judge_top_k(answer: Any, _rng: np.random.Generator) -> None:
+@exercise(
+    title="Write the overlap",
+    solved=overlap,
+    nudge="`np.argsort(grid, axis=None)` lists the cells from quietest to busiest.",
+    reasoning="Take the positions of the last `k` cells of each map, and count those in both.",
+    meaning="Hardly at all, yet it costs a tenth of the top-ten overlap. A low overlap can mean "
+    "lost hotspots, or only that many cells are nearly equal. Look at the map.",
+)
+def top_k(answer: Any, _rng: np.random.Generator) -> None:
     true = np.array([[50, 3, 41, 8], [1, 37, 12, 29], [20, 5, 33, 2]])
     noisy = np.array([[44, 9, 28, 1], [4, 47, 35, 31], [13, 2, 22, 6]])
     for k in (4, 2, 5, 1, 3):
@@ -90,25 +98,21 @@ def _judge_top_k(answer: Any, _rng: np.random.Generator) -> None:
         expect(call(answer, true.copy(), noisy.copy(), k, on=on), right, on=on, slips=slips)
 
 
-top_k = Exercise(
-    title="Write the overlap",
-    asks_for="function",
-    solved=overlap,
-    judge=_judge_top_k,
-    nudge="`np.argsort(grid, axis=None)` lists the cells from quietest to busiest.",
-    reasoning="Take the positions of the last `k` cells of each map, and count those in both.",
-    meaning="Hardly at all, yet it costs a tenth of the top-ten overlap. A low overlap can mean "
-    "lost hotspots, or only that many cells are nearly equal. Look at the map.",
-)
-
-
 def divergence(true: np.ndarray, noisy: np.ndarray) -> float:
     p, q = true / true.sum(), noisy / noisy.sum()
     occupied = p > 0
     return float((p[occupied] * np.log(p[occupied] / q[occupied])).sum())
 
 
-def _judge_negative_kl(answer: Any, _rng: np.random.Generator) -> None:
+@exercise(
+    title="A divergence below zero",
+    solved=divergence,
+    nudge="KL compares shares, and the draft compares counts. Then sum over occupied cells only.",
+    reasoning="Scale each map to sum to one. An empty true cell has no people to average over, "
+    "but its noisy count still takes its share away from the others.",
+    meaning="Zero, since the shares are unchanged. KL cannot see lost mass, so report both totals.",
+)
+def negative_kl(answer: Any, _rng: np.random.Generator) -> None:
     for listed, shown in [([30, 10, 5], [50, 9, 21]), ([2, 6], [1, 3]), ([8, 0, 4], [5, 3, 9])]:
         true, noisy = np.array(listed, dtype=float), np.array(shown, dtype=float)
         on, right = f"true {listed} and noisy {shown}", divergence(true, noisy)
@@ -126,18 +130,6 @@ def _judge_negative_kl(answer: Any, _rng: np.random.Generator) -> None:
         expect(got, right, on=on, slips=slips, within=1e-4)
 
 
-negative_kl = Exercise(
-    title="A divergence below zero",
-    asks_for="function",
-    solved=divergence,
-    judge=_judge_negative_kl,
-    nudge="KL compares shares, and the draft compares counts. Then sum over occupied cells only.",
-    reasoning="Scale each map to sum to one. An empty true cell has no people to average over, "
-    "but its noisy count still takes its share away from the others.",
-    meaning="Zero, since the shares are unchanged. KL cannot see lost mass, so report both totals.",
-)
-
-
 def restored(noisy: np.ndarray, sigma: float) -> float:
     true_variance = noisy.var() - sigma**2
     return float(morans_i(noisy) * noisy.var() / true_variance)
@@ -149,7 +141,17 @@ def _hill(rows: int, columns: int, height: float) -> np.ndarray:
     return np.asarray(10 + height * np.exp(-12 * distance**2))
 
 
-def _judge_restored_moran(answer: Any, rng: np.random.Generator) -> None:
+@exercise(
+    title="Undo the shrinking",
+    solved=restored,
+    nudge="You cannot see v, but the noisy map's variance is about v + sigma².",
+    reasoning="Take sigma² from the noisy variance to estimate v. Then divide the noisy I by the "
+    "factor v / (v + sigma²).",
+    meaning="No: it uses only the noisy map and the public sigma, so it is post-processing. "
+    "Distrust it when the noise makes up most of the variance, as on the flat map. It then divides "
+    "by a small, uncertain number, and magnifies the luck of the draw.",
+)
+def restored_moran(answer: Any, rng: np.random.Generator) -> None:
     for hill, sigma in [(_hill(40, 40, 120), 25), (_hill(30, 60, 40), 6)]:
         # A smooth hill's I is so near one that a right estimate could exceed it.
         true = hill * rng.uniform(0.5, 1.5, hill.shape)
@@ -168,26 +170,21 @@ def _judge_restored_moran(answer: Any, rng: np.random.Generator) -> None:
         expect(got, restored(noisy, sigma), on=on, slips=slips, within=0.005)
 
 
-restored_moran = Exercise(
-    title="Undo the shrinking",
-    asks_for="function",
-    solved=restored,
-    judge=_judge_restored_moran,
-    nudge="You cannot see v, but the noisy map's variance is about v + sigma².",
-    reasoning="Take sigma² from the noisy variance to estimate v. Then divide the noisy I by the "
-    "factor v / (v + sigma²).",
-    meaning="No: it uses only the noisy map and the public sigma, so it is post-processing. "
-    "Distrust it when the noise makes up most of the variance, as on the flat map. It then divides "
-    "by a small, uncertain number, and magnifies the luck of the draw.",
-)
-
-
 def distort(true: np.ndarray) -> np.ndarray:
     exaggerated = true.astype(float) ** 3
     return np.asarray(exaggerated * true.sum() / exaggerated.sum())
 
 
-def _judge_fooled_ranks(answer: Any, rng: np.random.Generator) -> None:
+@exercise(
+    title="Fool the ranks",
+    solved=distort,
+    nudge="A power of a positive count keeps the order. So does multiplying by a constant.",
+    reasoning="Cubing gives the busy cells far more than their share, and scaling restores the "
+    "total. Flattening the map, with a small power, works too.",
+    meaning="It picks the right cells for ten clinics, since that needs only the order. It shares "
+    "out their staff wrongly, since that needs the proportions.",
+)
+def fooled_ranks(answer: Any, rng: np.random.Generator) -> None:
     for shape, height in [((12, 12), 200), ((10, 20), 500)]:
         true = 1 + rng.poisson(_hill(*shape, height))
         on = f"a {shape[0]} by {shape[1]} map of {true.sum():,} people"
@@ -201,16 +198,3 @@ def _judge_fooled_ranks(answer: Any, rng: np.random.Generator) -> None:
             raise MistakeError(f"On {on}, the order changed: a busier cell has to stay busier.")
         if found.kl <= 0.05:
             raise MistakeError(f"On {on}, KL is only {found.kl:.3f}. Move the shares further.")
-
-
-fooled_ranks = Exercise(
-    title="Fool the ranks",
-    asks_for="function",
-    solved=distort,
-    judge=_judge_fooled_ranks,
-    nudge="A power of a positive count keeps the order. So does multiplying by a constant.",
-    reasoning="Cubing gives the busy cells far more than their share, and scaling restores the "
-    "total. Flattening the map, with a small power, works too.",
-    meaning="It picks the right cells for ten clinics, since that needs only the order. It shares "
-    "out their staff wrongly, since that needs the proportions.",
-)

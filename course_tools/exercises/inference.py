@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from scipy import stats
 
-from course_tools.exercises.checker import Exercise
+from course_tools.exercises.checker import exercise
 from course_tools.exercises.judging import call, expect
 
 NO_NOISE = 50.0  # An epsilon at which the noise is as good as zero.
@@ -20,7 +20,16 @@ def difference_bar(p1: float, n1: int, p2: float, n2: int, epsilon: float) -> fl
     return 1.96 * math.sqrt(sampling + noise)
 
 
-def _judge_compare_two_towns(answer: Any, _rng: np.random.Generator) -> None:
+@exercise(
+    title="Compare two towns",
+    solved=difference_bar,
+    nudge="Each town has a sampling variance and a noise variance. All four are independent.",
+    reasoning="The variance of a difference is the sum of the variances. The noise is on the "
+    "count, so in a share its variance is divided by the square of the size.",
+    meaning="No. You have shown that a difference smaller than the error bar could hide there. "
+    "With small towns and a small epsilon, that may be any difference worth caring about.",
+)
+def compare_two_towns(answer: Any, _rng: np.random.Generator) -> None:
     for p1, n1, p2, n2, epsilon in [(0.4, 150, 0.55, 300, 0.1), (0.1, 900, 0.7, 60, 0.25)]:
         on = f"shares {p1} of {n1} and {p2} of {n2}, at epsilon {epsilon}"
         right = difference_bar(p1, n1, p2, n2, epsilon)
@@ -38,25 +47,21 @@ def _judge_compare_two_towns(answer: Any, _rng: np.random.Generator) -> None:
         expect(got, right, on=on, slips=slips, within=0.005)  # Admits 2 / epsilon**2.
 
 
-compare_two_towns = Exercise(
-    title="Compare two towns",
-    asks_for="function",
-    solved=difference_bar,
-    judge=_judge_compare_two_towns,
-    nudge="Each town has a sampling variance and a noise variance. All four are independent.",
-    reasoning="The variance of a difference is the sum of the variances. The noise is on the "
-    "count, so in a share its variance is divided by the square of the size.",
-    meaning="No. You have shown that a difference smaller than the error bar could hide there. "
-    "With small towns and a small epsilon, that may be any difference worth caring about.",
-)
-
-
 def monte_carlo_p(score: float, simulate: Callable[[], float], repeats: int) -> float:
     as_high = sum(simulate() >= score for _ in range(repeats))
     return (1 + as_high) / (1 + repeats)
 
 
-def _judge_p_by_simulation(answer: Any, _rng: np.random.Generator) -> None:
+@exercise(
+    title="A p-value by simulation",
+    solved=monte_carlo_p,
+    nudge="Count the simulated scores that are at least as high. The real one is a draw as well.",
+    reasoning="If the null hypothesis is true and the simulation is faithful, the real score is "
+    "as likely to have any rank as the others are. The p-value is its rank over their number.",
+    meaning="Too small. Their simulated scores vary less than the real one does, so the real one "
+    "looks extreme too often. They have rebuilt the usual test, with its false alarms.",
+)
+def p_by_simulation(answer: Any, _rng: np.random.Generator) -> None:
     scores = [1.0, 6.0, 2.0, 4.0, 0.0, 4.0, 3.0, 9.0, 1.0]
     for score, repeats in [(5.0, 9), (4.0, 18), (12.0, 99)]:
         on = f"score {score}, with {repeats} repeats of a simulation that goes round {scores}"
@@ -71,26 +76,21 @@ def _judge_p_by_simulation(answer: Any, _rng: np.random.Generator) -> None:
         expect(got, monte_carlo_p(score, cycle(scores).__next__, repeats), on=on, slips=slips)
 
 
-p_by_simulation = Exercise(
-    title="A p-value by simulation",
-    asks_for="function",
-    solved=monte_carlo_p,
-    judge=_judge_p_by_simulation,
-    nudge="Count the simulated scores that are at least as high. The real one is a draw as well.",
-    reasoning="If the null hypothesis is true and the simulation is faithful, the real score is "
-    "as likely to have any rank as the others are. The p-value is its rank over their number.",
-    meaning="Too small. Their simulated scores vary less than the real one does, so the real one "
-    "looks extreme too often. They have rebuilt the usual test, with its false alarms.",
-)
-
-
 def people_needed(margin: float, epsilon: float) -> int:
     allowed, noise = (margin / 1.96) ** 2, stats.dlaplace.var(epsilon)
     # Solve 0.25 / n + noise / n**2 = allowed, a quadratic in n.
     return math.ceil((0.25 + math.sqrt(0.25**2 + 4 * allowed * noise)) / (2 * allowed))
 
 
-def _judge_plan_the_survey(answer: Any, _rng: np.random.Generator) -> None:
+@exercise(
+    title="Plan the survey",
+    solved=people_needed,
+    nudge="Raise n until `formula_bar(0.5, n, epsilon)` is small enough.",
+    reasoning="The error bar only falls as n grows, so a search works as well as the quadratic.",
+    meaning="The wide one. A narrow margin needs a large survey anyway, and there the noise is "
+    "small beside the sampling error. Privacy is dearest for small, rough studies.",
+)
+def plan_the_survey(answer: Any, _rng: np.random.Generator) -> None:
     for margin, epsilon in [(0.05, 0.1), (0.03, 0.02), (0.02, 0.2)]:
         on = f"margin={margin} and epsilon={epsilon}"
         slips = {
@@ -102,24 +102,21 @@ def _judge_plan_the_survey(answer: Any, _rng: np.random.Generator) -> None:
         expect(got, people_needed(margin, epsilon), on=on, slips=slips, within=0.001)
 
 
-plan_the_survey = Exercise(
-    title="Plan the survey",
-    asks_for="function",
-    solved=people_needed,
-    judge=_judge_plan_the_survey,
-    nudge="Raise n until `formula_bar(0.5, n, epsilon)` is small enough.",
-    reasoning="The error bar only falls as n grows, so a search works as well as the quadratic.",
-    meaning="The wide one. A narrow margin needs a large survey anyway, and there the noise is "
-    "small beside the sampling error. Privacy is dearest for small, rough studies.",
-)
-
-
 def worth(n: int, epsilon: float, m: float) -> float:
     variance = 0.25 / n + stats.dlaplace.var(epsilon) / n**2 + 0.25 / m
     return float(0.25 / variance)
 
 
-def _judge_what_rows_are_worth(answer: Any, _rng: np.random.Generator) -> None:
+@exercise(
+    title="What are the rows worth?",
+    solved=worth,
+    nudge="Add the three variances. An ordinary survey of k people has a variance of 0.25 / k.",
+    reasoning="This is called the effective sample size. It is always below both n and m.",
+    meaning="No. Drawing the rows at random is a second round of sampling, so even with no noise "
+    "they are worth half as many people. A method that deals rows out to match the counts avoids "
+    "that term, but still has the noise.",
+)
+def what_rows_are_worth(answer: Any, _rng: np.random.Generator) -> None:
     for n, epsilon, m in [(300, 0.1, 500), (1000, 0.2, 1_000_000), (80, 0.25, 40)]:
         on = f"n={n}, epsilon={epsilon} and m={m}"
         slips = {
@@ -130,16 +127,3 @@ def _judge_what_rows_are_worth(answer: Any, _rng: np.random.Generator) -> None:
         }
         got = call(answer, n, epsilon, m, on=on)
         expect(got, worth(n, epsilon, m), on=on, slips=slips, within=0.005)
-
-
-what_rows_are_worth = Exercise(
-    title="What are the rows worth?",
-    asks_for="function",
-    solved=worth,
-    judge=_judge_what_rows_are_worth,
-    nudge="Add the three variances. An ordinary survey of k people has a variance of 0.25 / k.",
-    reasoning="This is called the effective sample size. It is always below both n and m.",
-    meaning="No. Drawing the rows at random is a second round of sampling, so even with no noise "
-    "they are worth half as many people. A method that deals rows out to match the counts avoids "
-    "that term, but still has the noise.",
-)

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from course_lib import AXES, coarsen, joinability, load_adult, load_subscribers
-from course_tools.exercises.checker import Exercise
+from course_tools.exercises.checker import Exercise, exercise
 from course_tools.exercises.judging import (
     MistakeError,
     as_numbers,
@@ -47,7 +47,16 @@ def people_below(table: pd.DataFrame, fields: list[str], k: int) -> int:
     return int(sizes[sizes < k].sum())
 
 
-def _judge_small_groups(answer: Any, _rng: np.random.Generator) -> None:
+@exercise(
+    title="People in small groups",
+    solved=people_below,
+    nudge="Start from the group sizes, as `lone_records` does. Keep the small ones and add them.",
+    reasoning="Each small group adds all of its members, and `dropna=False` keeps the people "
+    "whose missing value is what sets them apart.",
+    meaning="k describes one group, so it is 1 whether one person is exposed or a thousand. "
+    "This count says how many people a fix has to reach.",
+)
+def small_groups(answer: Any, _rng: np.random.Generator) -> None:
     both = ["town", "age"]
     for towns, ages, fields, k in [
         (list("aaabbc"), [30] * 6, both, 3),
@@ -70,25 +79,21 @@ def _judge_small_groups(answer: Any, _rng: np.random.Generator) -> None:
         expect(got, people_below(table, fields, k), on=on, slips=slips)
 
 
-small_groups = Exercise(
-    title="People in small groups",
-    asks_for="function",
-    solved=people_below,
-    judge=_judge_small_groups,
-    nudge="Start from the group sizes, as `lone_records` does. Keep the small ones and add them.",
-    reasoning="Each small group adds all of its members, and `dropna=False` keeps the people "
-    "whose missing value is what sets them apart.",
-    meaning="k describes one group, so it is 1 whether one person is exposed or a thousand. "
-    "This count says how many people a fix has to reach.",
-)
-
-
 def blunted(table: pd.DataFrame, width: float) -> pd.DataFrame:
     bands = coarsen(table["mean_consumption"], width)
     return table.assign(mean_consumption=bands, per_person=bands / table["household"])
 
 
-def _judge_derived_column(answer: Any, _rng: np.random.Generator) -> None:
+@exercise(
+    title="The column that gives it back",
+    solved=blunted,
+    nudge="Multiply `per_person` by `household` in the draft's result. What do you get?",
+    reasoning="`per_person` is now computed from two published columns, so it adds nothing. "
+    "Coarsening it separately would not do: two sets of bands cut each other into narrower ones.",
+    meaning="Whenever a tier's edge falls inside a band. With bands 10 wide, the edge at 25 "
+    "splits the band from 20 in two. Line the bands up with the tiers, or rebuild the tiers.",
+)
+def derived_column(answer: Any, _rng: np.random.Generator) -> None:
     table = load_subscribers().iloc[300:700].reset_index(drop=True)
     for width in (4, 10):
         on = f"{len(table)} subscribers with width {width}"
@@ -118,19 +123,6 @@ def _judge_derived_column(answer: Any, _rng: np.random.Generator) -> None:
                 f"On {on}, your result changes when customers move within their bands. An average "
                 "of exact values gives away anyone who is alone. Use only the band's edges."
             )
-
-
-derived_column = Exercise(
-    title="The column that gives it back",
-    asks_for="function",
-    solved=blunted,
-    judge=_judge_derived_column,
-    nudge="Multiply `per_person` by `household` in the draft's result. What do you get?",
-    reasoning="`per_person` is now computed from two published columns, so it adds nothing. "
-    "Coarsening it separately would not do: two sets of bands cut each other into narrower ones.",
-    meaning="Whenever a tier's edge falls inside a band. With bands 10 wide, the edge at 25 "
-    "splits the band from 20 in two. Line the bands up with the tiers, or rebuild the tiers.",
-)
 
 
 def narrowest_band() -> int:
@@ -171,7 +163,18 @@ def largest_distance(table: pd.DataFrame, fields: list[str], sensitive: str) -> 
     return float(max(distances))
 
 
-def _judge_closeness(answer: Any, _rng: np.random.Generator) -> None:
+@exercise(
+    title="Measure t yourself",
+    solved=largest_distance,
+    nudge="`value_counts(normalize=True)` gives shares. When you subtract two such Series, "
+    "`a.sub(b, fill_value=0)` keeps the values that one of them lacks.",
+    reasoning="For each group, add the gaps between its shares and the table's, and halve. "
+    "t is the largest of those distances.",
+    meaning="Every group would have the same mix of secrets as the whole table, so the fields "
+    "would say nothing about the secret. That protects it from linkage, and leaves a model "
+    "nothing to learn from those fields.",
+)
+def closeness(answer: Any, _rng: np.random.Generator) -> None:
     for towns, sexes, secrets, fields, sensitive in [
         ("aaaabbbb", "ffmmffmm", "xxxyxyyy", ["town"], "illness"),
         ("aabbbbbb", "ffffmmmm", "xxxyyzzz", ["town"], "illness"),
@@ -193,18 +196,3 @@ def _judge_closeness(answer: Any, _rng: np.random.Generator) -> None:
         }
         got = call(answer, table.copy(), list(fields), sensitive, on=on)
         expect(got, right, on=on, slips=slips)
-
-
-closeness = Exercise(
-    title="Measure t yourself",
-    asks_for="function",
-    solved=largest_distance,
-    judge=_judge_closeness,
-    nudge="`value_counts(normalize=True)` gives shares. When you subtract two such Series, "
-    "`a.sub(b, fill_value=0)` keeps the values that one of them lacks.",
-    reasoning="For each group, add the gaps between its shares and the table's, and halve. "
-    "t is the largest of those distances.",
-    meaning="Every group would have the same mix of secrets as the whole table, so the fields "
-    "would say nothing about the secret. That protects it from linkage, and leaves a model "
-    "nothing to learn from those fields.",
-)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 Judge = Callable[[Any, np.random.Generator], None]
 """Returns if the answer is right, and raises `MistakeError` if it is not."""
@@ -14,6 +14,10 @@ Judge = Callable[[Any, np.random.Generator], None]
 
 class MistakeError(Exception):
     """What is wrong with an answer, in words for the student."""
+
+
+class NothingReturnedError(MistakeError):
+    """The student's function gave None."""
 
 
 class UnansweredError(Exception):
@@ -30,7 +34,9 @@ def call(function: Callable[..., Any], *args: Any, on: str, **kwargs: Any) -> An
     if result is ...:
         raise UnansweredError
     if result is None:
-        raise MistakeError(f"On {on}, your function gave nothing back. Does it end with return?")
+        raise NothingReturnedError(
+            f"On {on}, your function gave nothing back. Does it end with return?"
+        )
     return result
 
 
@@ -149,6 +155,29 @@ def as_numbers(value: Any, shape: tuple[int, ...], *, on: str) -> NDArray[np.flo
     if not np.isfinite(numbers).all():
         raise MistakeError(f"On {on}, your result has NaN or infinite values.")
     return numbers
+
+
+def expect_array(
+    got: Any,
+    right: np.ndarray,
+    *,
+    on: str,
+    slips: Mapping[str, ArrayLike],
+    otherwise: str = "",
+    within: float = 1e-5,
+    shown: str = "",
+) -> None:
+    """`expect` for an array. `shown` stands in for the two arrays, if they are too long to read."""
+    numbers = as_numbers(got, right.shape, on=on)
+
+    def matches(exact: ArrayLike) -> bool:
+        return np.allclose(numbers, exact, rtol=within, atol=1e-4)
+
+    if not matches(right):
+        why = next((why for why, slip in slips.items() if matches(slip)), otherwise)
+        yours, ours = (np.round(1.0 * each, 4).tolist() for each in (numbers, right))
+        shown = shown or f"you gave {yours} and it should be {ours}"
+        raise MistakeError(f"On {on}, {shown}. {why}".strip())
 
 
 def expect_laplace(noise: NDArray[np.float64], scale: float, *, on: str) -> None:

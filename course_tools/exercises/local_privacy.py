@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from course_tools.exercises.checker import Exercise
+from course_tools.exercises.checker import exercise
 from course_tools.exercises.judging import MistakeError, as_numbers, call, expect
 
 
@@ -14,7 +14,16 @@ def local_epsilon(table: np.ndarray) -> float:
     return float(np.log(table.max(axis=0) / table.min(axis=0)).max())
 
 
-def _judge_read_a_randomiser(answer: Any, _rng: np.random.Generator) -> None:
+@exercise(
+    title="Read a randomiser",
+    solved=local_epsilon,
+    nudge="Fix one report. Which truth makes it likeliest, and which least likely?",
+    reasoning="The definition compares any two values on one report, so the worst pair is the "
+    "largest and smallest entry of a column. Epsilon is set by the worst column.",
+    meaning="Infinite. A report of an embarrassing value is impossible for anyone with a harmless "
+    "one, so it is a confession. The innocent have to lie too, or nobody has cover.",
+)
+def read_a_randomiser(answer: Any, _rng: np.random.Generator) -> None:
     for rows in [
         [[0.7, 0.2, 0.1], [0.5, 0.3, 0.2], [0.4, 0.15, 0.45]],
         [[0.3, 0.7], [0.9, 0.1], [0.5, 0.5], [0.2, 0.8]],
@@ -31,26 +40,23 @@ def _judge_read_a_randomiser(answer: Any, _rng: np.random.Generator) -> None:
         expect(call(answer, table.copy(), on=on), right, on=on, slips=slips)
 
 
-read_a_randomiser = Exercise(
-    title="Read a randomiser",
-    asks_for="function",
-    solved=local_epsilon,
-    judge=_judge_read_a_randomiser,
-    nudge="Fix one report. Which truth makes it likeliest, and which least likely?",
-    reasoning="The definition compares any two values on one report, so the worst pair is the "
-    "largest and smallest entry of a column. Epsilon is set by the worst column.",
-    meaning="Infinite. A report of an embarrassing value is impossible for anyone with a harmless "
-    "one, so it is a confession. The innocent have to lie too, or nobody has cover.",
-)
-
-
 def mean_from_bits(bits: np.ndarray, cap: float, epsilon: float) -> float:
     q = 1 / (math.exp(epsilon) + 1)
     p = 1 - q
     return float(cap * (bits.mean() - q) / (p - q))
 
 
-def _judge_one_bit_mean(answer: Any, _rng: np.random.Generator) -> None:
+@exercise(
+    title="A mean from one bit each",
+    solved=mean_from_bits,
+    nudge="Undo the two steps in reverse order: first the lies, then the rounding.",
+    reasoning="Debiasing estimates the share who rounded to 1. On average that share is the mean "
+    "over the cap, so multiply by the cap.",
+    meaning="No: an estimate that is right on average must sometimes fall below a truth near zero. "
+    "Changing it to zero is free, and closer for that town. But it only ever moves estimates up, "
+    "so the average over many towns is too high.",
+)
+def one_bit_mean(answer: Any, _rng: np.random.Generator) -> None:
     for ones, n, cap, epsilon in [(130, 200, 24, 1.0), (20, 50, 300, 2.0), (3, 10, 8, 0.5)]:
         bits = (np.arange(n) < ones).astype(int)
         on = f"{ones} ones in {n} bits, with cap {cap} and epsilon {epsilon}"
@@ -66,20 +72,6 @@ def _judge_one_bit_mean(answer: Any, _rng: np.random.Generator) -> None:
         expect(call(answer, bits, cap, epsilon, on=on), right, on=on, slips=slips)
 
 
-one_bit_mean = Exercise(
-    title="A mean from one bit each",
-    asks_for="function",
-    solved=mean_from_bits,
-    judge=_judge_one_bit_mean,
-    nudge="Undo the two steps in reverse order: first the lies, then the rounding.",
-    reasoning="Debiasing estimates the share who rounded to 1. On average that share is the mean "
-    "over the cap, so multiply by the cap.",
-    meaning="No: an estimate that is right on average must sometimes fall below a truth near zero. "
-    "Changing it to zero is free, and closer for that town. But it only ever moves estimates up, "
-    "so the average over many towns is too high.",
-)
-
-
 def people_needed(d: int, epsilon: float, error: float) -> int:
     odds = math.exp(epsilon)
     response, unary = (odds / (odds + d - 1), 1 / (odds + d - 1)), (0.5, 1 / (odds + 1))
@@ -87,7 +79,17 @@ def people_needed(d: int, epsilon: float, error: float) -> int:
     return math.ceil(variance / error**2)
 
 
-def _judge_enough_people(answer: Any, _rng: np.random.Generator) -> None:
+@exercise(
+    title="Enough people",
+    solved=people_needed,
+    nudge="Divide the lesson's standard deviation by n, set it equal to `error`, and solve for n.",
+    reasoning="A share has variance q(1 - q) / (p - q)² over n. Take the method for which that is "
+    "smaller, divide by the square of the error, and round up.",
+    meaning="Split the people, at random. At small epsilon the variance goes as one over epsilon "
+    "squared, so halving epsilon multiplies it by about four. Halving the people only doubles it, "
+    "and adds a little sampling error.",
+)
+def enough_people(answer: Any, _rng: np.random.Generator) -> None:
     for d, epsilon, error in [(3, 1.0, 0.01), (300, 0.5, 0.02), (40, 3.0, 0.005)]:
         on, odds = f"d={d}, epsilon={epsilon} and error={error}", math.exp(epsilon)
         right, one_report = people_needed(d, epsilon, error), ((odds - 1) * error) ** 2
@@ -103,20 +105,6 @@ def _judge_enough_people(answer: Any, _rng: np.random.Generator) -> None:
         expect(got, right, on=on, slips=slips)
 
 
-enough_people = Exercise(
-    title="Enough people",
-    asks_for="function",
-    solved=people_needed,
-    judge=_judge_enough_people,
-    nudge="Divide the lesson's standard deviation by n, set it equal to `error`, and solve for n.",
-    reasoning="A share has variance q(1 - q) / (p - q)² over n. Take the method for which that is "
-    "smaller, divide by the square of the error, and round up.",
-    meaning="Split the people, at random. At small epsilon the variance goes as one over epsilon "
-    "squared, so halving epsilon multiplies it by about four. Halving the people only doubles it, "
-    "and adds a little sampling error.",
-)
-
-
 def daily_reports(values: list[int], randomise: Callable[[int], int]) -> list[int]:
     remembered = {}
     for value in values:
@@ -125,7 +113,17 @@ def daily_reports(values: list[int], randomise: Callable[[int], int]) -> list[in
     return [remembered[value] for value in values]
 
 
-def _judge_remembering_phone(answer: Any, _rng: np.random.Generator) -> None:
+@exercise(
+    title="A phone that remembers",
+    solved=daily_reports,
+    nudge="Keep a dictionary from each value to its report.",
+    reasoning="Remembering only yesterday is not enough: someone who goes to work and comes home "
+    "would send fresh reports of both places, and the noise would average out.",
+    meaning="Yes. The first person's report never changes, so a change of report proves a move, "
+    "and gives its date. Memoisation limits what is learnt about each value, and does not hide "
+    "the pattern of changes.",
+)
+def remembering_phone(answer: Any, _rng: np.random.Generator) -> None:
     drawn: list[tuple[int, int]] = []
 
     def randomise(value: int) -> int:
@@ -144,17 +142,3 @@ def _judge_remembering_phone(answer: Any, _rng: np.random.Generator) -> None:
                 f"On {on}, one value got two different reports. Remember every value seen so "
                 "far, even after a change, and even if its report was 0."
             )
-
-
-remembering_phone = Exercise(
-    title="A phone that remembers",
-    asks_for="function",
-    solved=daily_reports,
-    judge=_judge_remembering_phone,
-    nudge="Keep a dictionary from each value to its report.",
-    reasoning="Remembering only yesterday is not enough: someone who goes to work and comes home "
-    "would send fresh reports of both places, and the noise would average out.",
-    meaning="Yes. The first person's report never changes, so a change of report proves a move, "
-    "and gives its date. Memoisation limits what is learnt about each value, and does not hide "
-    "the pattern of changes.",
-)

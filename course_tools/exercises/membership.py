@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from course_tools.exercises.checker import Exercise
-from course_tools.exercises.judging import MistakeError, as_numbers, call, expect
+from course_tools.exercises.checker import exercise
+from course_tools.exercises.judging import call, expect, expect_array
 
 
 def share_found(members: np.ndarray, others: np.ndarray, allowed: int) -> float:
@@ -14,7 +14,16 @@ def share_found(members: np.ndarray, others: np.ndarray, allowed: int) -> float:
     return float(np.mean(members > first_spared))
 
 
-def _judge_few_false_alarms(answer: Any, _rng: np.random.Generator) -> None:
+@exercise(
+    title="Few false alarms",
+    solved=share_found,
+    nudge="Sort the others from the top. Which is the first that you must not accuse?",
+    reasoning="The threshold goes just above the highest non-member who must be spared. Members "
+    "who tie with that score are spared too.",
+    meaning="No. With a hundred non-members, one false alarm is already 1%, and seeing none still "
+    "allows a rate of about 3%. A rate of one in a thousand takes many thousands of them.",
+)
+def few_false_alarms(answer: Any, _rng: np.random.Generator) -> None:
     for inside, outside, allowed in [
         ([0.9, 0.8, 0.7, 0.1], [0.6, 0.5, 0.4, 0.3], 0),
         ([2, 9, 4, 7, 5.5, 0, 8, 6.5], [1, 7.5, 3, 6, 5], 2),
@@ -37,54 +46,35 @@ def _judge_few_false_alarms(answer: Any, _rng: np.random.Generator) -> None:
         expect(call(answer, members, others, allowed, on=on), right, on=on, slips=slips)
 
 
-few_false_alarms = Exercise(
-    title="Few false alarms",
-    asks_for="function",
-    solved=share_found,
-    judge=_judge_few_false_alarms,
-    nudge="Sort the others from the top. Which is the first that you must not accuse?",
-    reasoning="The threshold goes just above the highest non-member who must be spared. Members "
-    "who tie with that score are spared too.",
-    meaning="No. With a hundred non-members, one false alarm is already 1%, and seeing none still "
-    "allows a rate of about 3%. A rate of one in a thousand takes many thousands of them.",
-)
-
-
 def surprise(scores: np.ndarray, shadows: np.ndarray, inside: np.ndarray) -> np.ndarray:
     without = np.where(inside, np.nan, shadows)
     return np.asarray((scores - np.nanmean(without, axis=0)) / np.nanstd(without, axis=0))
 
 
-def _judge_only_from_outside(answer: Any, rng: np.random.Generator) -> None:
-    on, inside = "400 shadow models and 6 records", rng.random((400, 6)) < 0.5
-    usual, spread = rng.normal(0, 2, 6), rng.uniform(0.2, 0.6, 6)
-    shadows = rng.normal(usual + 2 * inside, spread)
-    scores = usual + np.array([3, -1, 2, 1, -2, 4]) * spread
-    got = as_numbers(call(answer, scores.copy(), shadows.copy(), inside.copy(), on=on), (6,), on=on)
-    right = surprise(scores, shadows, inside)
-    if np.allclose(got, right, rtol=0.01):  # Either kind of standard deviation will do.
-        return
-    slips = {
-        "You used the models that had the record.": surprise(scores, shadows, ~inside),
-        "Leave out the models that had the record.": (scores - shadows.mean(0)) / shadows.std(0),
-        "Keep the sign: a score above the usual one is positive.": np.abs(right),
-    }
-    known = (why for why, slip in slips.items() if np.allclose(got, slip, rtol=0.01))
-    why = next(known, "Each record needs its own mean and its own standard deviation.")
-    raise MistakeError(f"On {on}, you gave {got.round(2)} and it should be {right.round(2)}. {why}")
-
-
-only_from_outside = Exercise(
+@exercise(
     title="Only from outside",
-    asks_for="function",
     solved=surprise,
-    judge=_judge_only_from_outside,
     nudge="Turn the scores that you must not use into NaN, then use `np.nanmean` and `np.nanstd`.",
     reasoning="For each column, take the models that lacked the record. Subtract their mean from "
     "the target's score, and divide by their standard deviation.",
     meaning="Shadow models that never saw the record can be trained once, before the outsider "
     "knows whom they will ask about. The price is not knowing what membership looks like.",
 )
+def only_from_outside(answer: Any, rng: np.random.Generator) -> None:
+    on, inside = "400 shadow models and 6 records", rng.random((400, 6)) < 0.5
+    usual, spread = rng.normal(0, 2, 6), rng.uniform(0.2, 0.6, 6)
+    shadows = rng.normal(usual + 2 * inside, spread)
+    scores = usual + np.array([3, -1, 2, 1, -2, 4]) * spread
+    got = call(answer, scores.copy(), shadows.copy(), inside.copy(), on=on)
+    right = surprise(scores, shadows, inside)
+    slips = {
+        "You used the models that had the record.": surprise(scores, shadows, ~inside),
+        "Leave out the models that had the record.": (scores - shadows.mean(0)) / shadows.std(0),
+        "Keep the sign: a score above the usual one is positive.": np.abs(right),
+    }
+    why = "Each record needs its own mean and its own standard deviation."
+    # Wide enough for either kind of standard deviation.
+    expect_array(got, right, on=on, slips=slips, otherwise=why, within=0.01)
 
 
 def highest_tpr(fpr: float, epsilon: float, delta: float) -> float:
@@ -93,7 +83,16 @@ def highest_tpr(fpr: float, epsilon: float, delta: float) -> float:
     return min(from_hits, from_misses, 1)
 
 
-def _judge_ceiling_with_delta(answer: Any, _rng: np.random.Generator) -> None:
+@exercise(
+    title="A ceiling with delta",
+    solved=highest_tpr,
+    nudge="Write out both inequalities with their delta, and solve each for the TPR.",
+    reasoning="The guess 'in' gives one limit and the guess 'out' another. Both must hold, and "
+    "no rate passes 1.",
+    meaning="Delta. That share of the members may be identified with no false alarm at all, "
+    "which is why delta should be far below one over the number of people.",
+)
+def ceiling_with_delta(answer: Any, _rng: np.random.Generator) -> None:
     for fpr, epsilon, delta in [(0.01, 2, 0), (0.001, 1, 0.02), (0.3, 1, 0.05), (0.95, 0.5, 0.1)]:
         on, factor = f"fpr={fpr}, epsilon={epsilon} and delta={delta}", math.exp(epsilon)
         slips = {
@@ -108,25 +107,21 @@ def _judge_ceiling_with_delta(answer: Any, _rng: np.random.Generator) -> None:
         expect(got, highest_tpr(fpr, epsilon, delta), on=on, slips=slips)
 
 
-ceiling_with_delta = Exercise(
-    title="A ceiling with delta",
-    asks_for="function",
-    solved=highest_tpr,
-    judge=_judge_ceiling_with_delta,
-    nudge="Write out both inequalities with their delta, and solve each for the TPR.",
-    reasoning="The guess 'in' gives one limit and the guess 'out' another. Both must hold, and "
-    "no rate passes 1.",
-    meaning="Delta. That share of the members may be identified with no false alarm at all, "
-    "which is why delta should be far below one over the number of people.",
-)
-
-
 def share_rightly_accused(tpr: float, fpr: float, share: float) -> float:
     hits, false_alarms = share * tpr, (1 - share) * fpr
     return hits / (hits + false_alarms)
 
 
-def _judge_worth_of_an_accusation(answer: Any, _rng: np.random.Generator) -> None:
+@exercise(
+    title="What an accusation is worth",
+    solved=share_rightly_accused,
+    nudge="Picture 1,000 suspects. How many members are accused, and how many others?",
+    reasoning="The accused are the hits among the members and the false alarms among the rest. "
+    "The answer is the first group's share of the two.",
+    meaning="About 2%: nearly all of the accused are not members. When members are rare, only the "
+    "far left of the curve is any use to an outsider, which is why we draw it on log axes.",
+)
+def worth_of_an_accusation(answer: Any, _rng: np.random.Generator) -> None:
     for tpr, fpr, share in [(0.2, 0.01, 0.1), (0.6, 0.3, 0.02), (0.05, 0.001, 0.7)]:
         on = f"tpr={tpr}, fpr={fpr} and share={share}"
         slips = {
@@ -136,16 +131,3 @@ def _judge_worth_of_an_accusation(answer: Any, _rng: np.random.Generator) -> Non
         }
         got = call(answer, tpr, fpr, share, on=on)
         expect(got, share_rightly_accused(tpr, fpr, share), on=on, slips=slips)
-
-
-worth_of_an_accusation = Exercise(
-    title="What an accusation is worth",
-    asks_for="function",
-    solved=share_rightly_accused,
-    judge=_judge_worth_of_an_accusation,
-    nudge="Picture 1,000 suspects. How many members are accused, and how many others?",
-    reasoning="The accused are the hits among the members and the false alarms among the rest. "
-    "The answer is the first group's share of the two.",
-    meaning="About 2%: nearly all of the accused are not members. When members are rare, only the "
-    "far left of the curve is any use to an outsider, which is why we draw it on log axes.",
-)

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from course_tools.exercises.checker import Exercise
+from course_tools.exercises.checker import exercise
 from course_tools.exercises.judging import MistakeError, as_numbers, call, expect
 
 
@@ -16,7 +16,16 @@ def lead_needed(k: int, epsilon: float, risk: float) -> float:
     return 2 / epsilon * math.log((k - 1) * odds_wanted)
 
 
-def _judge_safe_lead(answer: Any, _rng: np.random.Generator) -> None:
+@exercise(
+    title="A safe lead",
+    solved=lead_needed,
+    nudge="Give each rival a weight of 1. What weight must the leader have?",
+    reasoning="The leader's weight is exp(epsilon * lead / 2), against k - 1 for the rivals "
+    "together. Set that ratio equal to the odds that you want, and take logarithms.",
+    meaning="About 14 more votes, which is twice the logarithm of a thousand. Each further factor "
+    "of a thousand costs the same again.",
+)
+def safe_lead(answer: Any, _rng: np.random.Generator) -> None:
     for k, epsilon, risk in [(5, 0.5, 0.1), (2, 2.0, 0.25), (1000, 0.1, 0.01)]:
         on, right = f"k={k}, epsilon={epsilon} and risk={risk}", lead_needed(k, epsilon, risk)
         slips = {
@@ -29,25 +38,22 @@ def _judge_safe_lead(answer: Any, _rng: np.random.Generator) -> None:
         expect(call(answer, k, epsilon, risk, on=on), right, on=on, slips=slips)
 
 
-safe_lead = Exercise(
-    title="A safe lead",
-    asks_for="function",
-    solved=lead_needed,
-    judge=_judge_safe_lead,
-    nudge="Give each rival a weight of 1. What weight must the leader have?",
-    reasoning="The leader's weight is exp(epsilon * lead / 2), against k - 1 for the rivals "
-    "together. Set that ratio equal to the odds that you want, and take logarithms.",
-    meaning="About 14 more votes, which is twice the logarithm of a thousand. Each further factor "
-    "of a thousand costs the same again.",
-)
-
-
 def pricing(offers: np.ndarray, prices: np.ndarray) -> tuple[np.ndarray, float]:
     buyers = (offers >= prices[:, None]).sum(axis=1)
     return prices * buyers, float(prices.max())
 
 
-def _judge_name_your_price(answer: Any, _rng: np.random.Generator) -> None:
+@exercise(
+    title="Name your price",
+    solved=pricing,
+    nudge="Imagine a new customer who would pay anything. Which score moves most?",
+    reasoning="One customer adds either nothing or the price to each score, so the highest price "
+    "on the list is the sensitivity, whether or not anyone present would pay it.",
+    meaning="One customer can make the best price jump across the list, so the noise would be "
+    "huge. And takings have cliffs: a cent above what everyone offered sells nothing. An absurd "
+    "price raises the sensitivity, and so flattens the lottery among the sensible ones.",
+)
+def name_your_price(answer: Any, _rng: np.random.Generator) -> None:
     for offered, listed in [([3, 5, 5, 12], [2, 5, 8]), ([1, 4, 4, 6, 7], [4, 20, 6, 2])]:
         offers, prices = np.array(offered), np.array(listed)
         on = f"offers {offered} and prices {listed}"
@@ -76,20 +82,6 @@ def _judge_name_your_price(answer: Any, _rng: np.random.Generator) -> None:
         expect(got[1], sensitivity, on=f"{on}, for the sensitivity", slips=slips)
 
 
-name_your_price = Exercise(
-    title="Name your price",
-    asks_for="function",
-    solved=pricing,
-    judge=_judge_name_your_price,
-    nudge="Imagine a new customer who would pay anything. Which score moves most?",
-    reasoning="One customer adds either nothing or the price to each score, so the highest price "
-    "on the list is the sensitivity, whether or not anyone present would pay it.",
-    meaning="One customer can make the best price jump across the list, so the noise would be "
-    "huge. And takings have cliffs: a cent above what everyone offered sells nothing. An absurd "
-    "price raises the sensitivity, and so flattens the lottery among the sensible ones.",
-)
-
-
 def alarms(
     answers: list[int], allowed: int, epsilon: float, first: Callable[[list[int], float], int]
 ) -> list[int]:
@@ -103,7 +95,16 @@ def alarms(
     return found
 
 
-def _judge_several_alarms(answer: Any, _rng: np.random.Generator) -> None:
+@exercise(
+    title="Several alarms",
+    solved=alarms,
+    nudge="Keep a `start`, and pass `answers[start:]`. What comes back is counted from there.",
+    reasoning="There are at most `allowed` runs, each at an equal share, so sequential composition "
+    "gives the total. Each starts just after the last alarm.",
+    meaning="Not within this budget. Deciding to speak because the answer is enormous is one more "
+    "comparison with a threshold, and has to be paid for like the others.",
+)
+def several_alarms(answer: Any, _rng: np.random.Generator) -> None:
     spent: list[float] = []
 
     def first(some_answers: list[int], epsilon: float) -> int:
@@ -135,25 +136,22 @@ def _judge_several_alarms(answer: Any, _rng: np.random.Generator) -> None:
             )
 
 
-several_alarms = Exercise(
-    title="Several alarms",
-    asks_for="function",
-    solved=alarms,
-    judge=_judge_several_alarms,
-    nudge="Keep a `start`, and pass `answers[start:]`. What comes back is counted from there.",
-    reasoning="There are at most `allowed` runs, each at an equal share, so sequential composition "
-    "gives the total. Each starts just after the last alarm.",
-    meaning="Not within this budget. Deciding to speak because the answer is enormous is one more "
-    "comparison with a threshold, and has to be paid for like the others.",
-)
-
-
 def steps_to_a_tie(votes: list[str]) -> int:
     counts = [*sorted(Counter(votes).values(), reverse=True), 0]
     return counts[0] - counts[1]
 
 
-def _judge_stable_winner(answer: Any, _rng: np.random.Generator) -> None:
+@exercise(
+    title="A stable winner",
+    solved=steps_to_a_tie,
+    nudge="Count each answer and sort the counts. An answer that nobody gave has a count of 0.",
+    reasoning="Each person added or removed closes the gap between the top two by at most one. "
+    "So the gap is the distance to a tie, and its own sensitivity is one.",
+    meaning="It names an answer only when the noisy clearance is wide, and then every neighbour "
+    "almost surely has the same winner. An answer that only one person gave can get out, but only "
+    "if the test passes by a fluke. So it pays with a delta, and with refusals in close races.",
+)
+def stable_winner(answer: Any, _rng: np.random.Generator) -> None:
     for counts in [
         {"bus": 1, "car": 9, "foot": 3},
         {"tea": 4, "coffee": 4, "milk": 1},
@@ -169,17 +167,3 @@ def _judge_stable_winner(answer: Any, _rng: np.random.Generator) -> None:
             "The nearest rival is the runner-up, not the last.": top - min(counts.values()),
         }
         expect(call(answer, votes, on=on), right, on=on, slips=slips)
-
-
-stable_winner = Exercise(
-    title="A stable winner",
-    asks_for="function",
-    solved=steps_to_a_tie,
-    judge=_judge_stable_winner,
-    nudge="Count each answer and sort the counts. An answer that nobody gave has a count of 0.",
-    reasoning="Each person added or removed closes the gap between the top two by at most one. "
-    "So the gap is the distance to a tie, and its own sensitivity is one.",
-    meaning="It names an answer only when the noisy clearance is wide, and then every neighbour "
-    "almost surely has the same winner. An answer that only one person gave can get out, but only "
-    "if the test passes by a fluke. So it pays with a delta, and with refusals in close races.",
-)

@@ -7,13 +7,14 @@ import numpy as np
 import pandas as pd
 
 from course_lib import gaussian_sigma
-from course_tools.exercises.checker import Exercise
+from course_tools.exercises.checker import Exercise, exercise
 from course_tools.exercises.judging import (
     MistakeError,
     as_numbers,
     call,
     choice_judge,
     expect,
+    expect_array,
     number_judge,
 )
 
@@ -48,7 +49,17 @@ def clipped_sum(gradients: np.ndarray, clip: float) -> np.ndarray:
     return np.asarray((gradients * clip / np.maximum(lengths, clip)).sum(axis=0))
 
 
-def _judge_clip_gradients(answer: Any, _rng: np.random.Generator) -> None:
+@exercise(
+    title="Clip the gradients",
+    solved=clipped_sum,
+    nudge="`np.linalg.norm(gradients, axis=1, keepdims=True)` gives each row's length.",
+    reasoning="Dividing by the larger of the length and the clip leaves short rows alone, and "
+    "never divides by zero.",
+    meaning="Those of unusual people, and of people whom the model gets wrong. Their pull "
+    "counts for less than it would have, so a tight clip can tilt the model towards the easy "
+    "cases. Whether it does is something to measure, with the noise turned off.",
+)
+def clip_gradients(answer: Any, _rng: np.random.Generator) -> None:
     # Lengths lie on both sides of the clip, of its square root, of its square, and of 1.
     for listed, clip in [
         ([[6, 8], [0.3, 0], [-5, 12]], 2),
@@ -61,7 +72,6 @@ def _judge_clip_gradients(answer: Any, _rng: np.random.Generator) -> None:
             given = call(answer, rows.copy(), clip, on=on)
             if np.isscalar(given):
                 raise MistakeError("Give one total for each column, as `axis=0` does.")
-            got = as_numbers(given, rows.shape[1:], on=on)
             lengths = np.linalg.norm(rows, axis=1, keepdims=True)
             stretched = rows * clip / lengths
         shortened = {
@@ -74,31 +84,22 @@ def _judge_clip_gradients(answer: Any, _rng: np.random.Generator) -> None:
             "A short row should be left as it is.": stretched.sum(axis=0),
             "Return the sum of the rows, not their mean.": clipped_sum(rows, clip) / len(rows),
         } | {why: np.where(long, stretched, rows).sum(axis=0) for why, long in shortened.items()}
-        if not np.allclose(got, right := clipped_sum(rows, clip), atol=1e-4):
-            why = next((why for why, slip in slips.items() if np.allclose(got, slip)), "")
-            shown = [each.round(3).tolist() for each in (got, right)]
-            raise MistakeError(f"On {on}, you gave {shown[0]} and it should be {shown[1]}. {why}")
-
-
-clip_gradients = Exercise(
-    title="Clip the gradients",
-    asks_for="function",
-    solved=clipped_sum,
-    judge=_judge_clip_gradients,
-    nudge="`np.linalg.norm(gradients, axis=1, keepdims=True)` gives each row's length.",
-    reasoning="Dividing by the larger of the length and the clip leaves short rows alone, and "
-    "never divides by zero.",
-    meaning="Those of unusual people, and of people whom the model gets wrong. Their pull "
-    "counts for less than it would have, so a tight clip can tilt the model towards the easy "
-    "cases. Whether it does is something to measure, with the noise turned off.",
-)
+        expect_array(given, clipped_sum(rows, clip), on=on, slips=slips)
 
 
 def scaled(ages: np.ndarray) -> np.ndarray:
     return np.asarray(np.clip(ages, 0, 100) / 100)
 
 
-def _judge_side_door(answer: Any, _rng: np.random.Generator) -> None:
+@exercise(
+    title="A side door",
+    solved=scaled,
+    nudge="Use the two public bounds where the draft uses the smallest and the largest age.",
+    reasoning="Each result now depends on one age and two constants.",
+    meaning="Clipping limits one person's own gradient. With the draft, one very old person "
+    "changes everybody's scaled age, and so moves all the gradients at once.",
+)
+def side_door(answer: Any, _rng: np.random.Generator) -> None:
     def run(ages: list[int]) -> np.ndarray:
         on = f"ages {ages}"
         return as_numbers(call(answer, np.array(ages, dtype=float), on=on), (len(ages),), on=on)
@@ -113,25 +114,22 @@ def _judge_side_door(answer: Any, _rng: np.random.Generator) -> None:
         )
 
 
-side_door = Exercise(
-    title="A side door",
-    asks_for="function",
-    solved=scaled,
-    judge=_judge_side_door,
-    nudge="Use the two public bounds where the draft uses the smallest and the largest age.",
-    reasoning="Each result now depends on one age and two constants.",
-    meaning="Clipping limits one person's own gradient. With the draft, one very old person "
-    "changes everybody's scaled age, and so moves all the gradients at once.",
-)
-
-
 def recall_gap(table: pd.DataFrame) -> float:
     ones = table[table["label"] == 1]
     recalls = (ones["chance"] > 0.5).groupby(ones["group"]).mean()
     return float(recalls.max() - recalls.min())
 
 
-def _judge_who_is_missed(answer: Any, _rng: np.random.Generator) -> None:
+@exercise(
+    title="Who is missed?",
+    solved=recall_gap,
+    nudge="Keep only the rows whose label is one, and then group them.",
+    reasoning="Among the rows with a label of one, the mean of the decisions is the recall.",
+    meaning="The same gap without privacy, trained for as long; the gap over several draws of the "
+    "noise; and the gap after tuning again for this epsilon. Privacy is to blame only for what "
+    "is left.",
+)
+def who_is_missed(answer: Any, _rng: np.random.Generator) -> None:
     for groups, labels, chances in [
         ("aaaaabbb", [1, 1, 1, 1, 0, 1, 0, 0], [0.9, 0.2, 0.1, 0.3, 0.7, 0.6, 0.8, 0.2]),
         ("pqrpqrpqr", [1, 1, 1, 1, 1, 1, 1, 0, 0], [0.9, 0.8, 0.5, 0.7, 0.6, 0.9, 0.2, 0.1, 0.9]),
@@ -152,19 +150,6 @@ def _judge_who_is_missed(answer: Any, _rng: np.random.Generator) -> None:
             for why, values in averaged.items()
         }
         expect(call(answer, table.copy(), on=on), recall_gap(table), on=on, slips=slips)
-
-
-who_is_missed = Exercise(
-    title="Who is missed?",
-    asks_for="function",
-    solved=recall_gap,
-    judge=_judge_who_is_missed,
-    nudge="Keep only the rows whose label is one, and then group them.",
-    reasoning="Among the rows with a label of one, the mean of the decisions is the recall.",
-    meaning="The same gap without privacy, trained for as long; the gap over several draws of the "
-    "noise; and the gap after tuning again for this epsilon. Privacy is to blame only for what "
-    "is left.",
-)
 
 
 def model_to_ship() -> str:

@@ -5,8 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from course_tools.exercises.checker import Exercise
-from course_tools.exercises.judging import MistakeError, as_numbers, call, expect, number_judge
+from course_tools.exercises.checker import Exercise, exercise
+from course_tools.exercises.judging import (
+    MistakeError,
+    as_numbers,
+    call,
+    expect,
+    expect_array,
+    number_judge,
+)
 
 
 def threshold_that_was_priced() -> int:
@@ -37,7 +44,16 @@ def tally(answers: list[str | None], labels: list[str]) -> list[int]:
     return [*listed, len(answers) - sum(listed)]
 
 
-def _judge_count_by_codebook(answer: Any, _rng: np.random.Generator) -> None:
+@exercise(
+    title="Count by the codebook",
+    solved=tally,
+    nudge="Loop over the labels, and not over the answers. What is left over?",
+    reasoning="The cells and their order depend on the codebook alone, and each person adds one "
+    "to exactly one of them.",
+    meaning="The labels come from the rows again, so one person's rare answer appears in print "
+    "only if they took part. Take the list from the questionnaire, or use a threshold.",
+)
+def count_by_codebook(answer: Any, _rng: np.random.Generator) -> None:
     cases: list[tuple[list[str | None], list[str], str]] = [
         (["no", "yes", "no", "eh"], ["yes", "no"], "Keep the codebook's order, with other last."),
         (["a", "c", "c"], ["a", "b", "c"], "A label that nobody chose has a count of 0."),
@@ -57,19 +73,6 @@ def _judge_count_by_codebook(answer: Any, _rng: np.random.Generator) -> None:
             raise MistakeError(f"On {on}, you gave {counts} and it should be {right}. {why}")
 
 
-count_by_codebook = Exercise(
-    title="Count by the codebook",
-    asks_for="function",
-    solved=tally,
-    judge=_judge_count_by_codebook,
-    nudge="Loop over the labels, and not over the answers. What is left over?",
-    reasoning="The cells and their order depend on the codebook alone, and each person adds one "
-    "to exactly one of them.",
-    meaning="The labels come from the rows again, so one person's rare answer appears in print "
-    "only if they took part. Take the list from the questionnaire, or use a threshold.",
-)
-
-
 def lowest_threshold(epsilon: float, delta: float, most_labels: int) -> int:
     r, threshold = math.exp(-epsilon / most_labels), 1
     while r ** (threshold - 1) / (1 + r) > delta / most_labels:
@@ -77,7 +80,16 @@ def lowest_threshold(epsilon: float, delta: float, most_labels: int) -> int:
     return threshold
 
 
-def _judge_set_the_threshold(answer: Any, _rng: np.random.Generator) -> None:
+@exercise(
+    title="Set the threshold",
+    solved=lowest_threshold,
+    nudge="Count upwards until `threshold_delta`, at one label's epsilon, is small enough.",
+    reasoning="Each label is a release of its own about that person, so the epsilons and the "
+    "deltas add up to the totals.",
+    meaning="Only that its count is probably not far above the threshold. It may be zero, or a "
+    "dozen people. Reading missing as zero undercounts every small group.",
+)
+def set_the_threshold(answer: Any, _rng: np.random.Generator) -> None:
     for epsilon, delta, labels in [(0.5, 1e-5, 1), (2.0, 1e-8, 1), (1.0, 1e-6, 4)]:
         on = f"epsilon={epsilon}, delta={delta} and most_labels={labels}"
         right = lowest_threshold(epsilon, delta, labels)
@@ -92,19 +104,6 @@ def _judge_set_the_threshold(answer: Any, _rng: np.random.Generator) -> None:
         expect(call(answer, epsilon, delta, labels, on=on), right, on=on, slips=slips)
 
 
-set_the_threshold = Exercise(
-    title="Set the threshold",
-    asks_for="function",
-    solved=lowest_threshold,
-    judge=_judge_set_the_threshold,
-    nudge="Count upwards until `threshold_delta`, at one label's epsilon, is small enough.",
-    reasoning="Each label is a release of its own about that person, so the epsilons and the "
-    "deltas add up to the totals.",
-    meaning="Only that its count is probably not far above the threshold. It may be zero, or a "
-    "dozen people. Reading missing as zero undercounts every small group.",
-)
-
-
 def reconcile(
     parts: np.ndarray, total: float, part_variance: float, total_variance: float
 ) -> np.ndarray:
@@ -113,34 +112,27 @@ def reconcile(
     return np.asarray(parts + gap * share)
 
 
-def _judge_unequal_noise(answer: Any, _rng: np.random.Generator) -> None:
-    for listed, total, each, whole in [([10, 40, 25], 89, 2, 8), ([7, -2], 1, 9, 2)]:
-        parts = np.array(listed, dtype=float)
-        on = f"parts={listed}, total={total} and variances {each} and {whole}"
-        got = as_numbers(call(answer, parts.copy(), total, each, whole, on=on), parts.shape, on=on)
-        right = reconcile(parts, total, each, whole)
-        if not np.allclose(got, right, rtol=0, atol=1e-4):
-            slips = {
-                "The total is noisy too, and should take some of the gap.": (1, 0),
-                "That treats all the numbers as equally noisy.": (1, 1),
-                "The noisier number should move further.": (whole, each),
-            }
-            known = (w for w, v in slips.items() if np.allclose(got, reconcile(parts, total, *v)))
-            why = next(known, "All the parts and the total share the gap. A part may be negative.")
-            raise MistakeError(f"On {on}, you gave {got} and it should be {right}. {why}")
-
-
-unequal_noise = Exercise(
+@exercise(
     title="Agree, with unequal noise",
-    asks_for="function",
     solved=reconcile,
-    judge=_judge_unequal_noise,
     nudge="Add up the variances of all the numbers. What share of that belongs to one part?",
     reasoning="This is weighted least squares. The gap is a sum of independent noises, and each "
     "number is blamed for its share of the gap's variance.",
     meaning="An exact total is outside the guarantee: it shows for certain that one person was "
     "added. The Census published state totals in that way, and had to say so.",
 )
+def unequal_noise(answer: Any, _rng: np.random.Generator) -> None:
+    for listed, total, each, whole in [([10, 40, 25], 89, 2, 8), ([7, -2], 1, 9, 2)]:
+        parts = np.array(listed, dtype=float)
+        on = f"parts={listed}, total={total} and variances {each} and {whole}"
+        slips = {
+            "The total is noisy too, and takes some of the gap.": reconcile(parts, total, 1, 0),
+            "That treats all the numbers as equally noisy.": reconcile(parts, total, 1, 1),
+            "The noisier number should move further.": reconcile(parts, total, whole, each),
+        }
+        why = "All the parts and the total share the gap. A part may be negative."
+        got = call(answer, parts.copy(), total, each, whole, on=on)
+        expect_array(got, reconcile(parts, total, each, whole), on=on, slips=slips, otherwise=why)
 
 
 def shares(cells: list[int], epsilon: float) -> np.ndarray:
@@ -148,7 +140,17 @@ def shares(cells: list[int], epsilon: float) -> np.ndarray:
     return np.asarray(epsilon * weights / weights.sum())
 
 
-def _judge_share_the_budget(answer: Any, _rng: np.random.Generator) -> None:
+@exercise(
+    title="Share the budget",
+    solved=shares,
+    nudge="At the best split, a little more epsilon would help every table equally. A table's "
+    "variance falls at a rate of 4 * cells / share**3, so make that the same for all.",
+    reasoning="A table's variance falls at a rate of 4 times its cells over its epsilon cubed. "
+    "Those rates are equal when the shares go as the cube root of the cells.",
+    meaning="When its cells matter most, such as a headline total that decides a budget. The sum "
+    "of variances counts all cells alike. Weight them by use, before looking at the data.",
+)
+def share_the_budget(answer: Any, _rng: np.random.Generator) -> None:
     for cells, epsilon in [([5, 320], 1.0), ([4, 100, 30], 0.6)]:
         on = f"cells={cells} and epsilon={epsilon}"
         got = as_numbers(call(answer, list(cells), epsilon, on=on), (len(cells),), on=on)
@@ -164,17 +166,3 @@ def _judge_share_the_budget(answer: Any, _rng: np.random.Generator) -> None:
                 f"On {on}, your variances add up to {yours:.0f}, and {least:.0f} is possible. "
                 f"Give the largest table {way}."
             )
-
-
-share_the_budget = Exercise(
-    title="Share the budget",
-    asks_for="function",
-    solved=shares,
-    judge=_judge_share_the_budget,
-    nudge="At the best split, a little more epsilon would help every table equally. A table's "
-    "variance falls at a rate of 4 * cells / share**3, so make that the same for all.",
-    reasoning="A table's variance falls at a rate of 4 times its cells over its epsilon cubed. "
-    "Those rates are equal when the shares go as the cube root of the cells.",
-    meaning="When its cells matter most, such as a headline total that decides a budget. The sum "
-    "of variances counts all cells alike. Weight them by use, before looking at the data.",
-)

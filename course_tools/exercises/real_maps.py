@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from course_lib import error_bar
-from course_tools.exercises.checker import Exercise
+from course_tools.exercises.checker import Exercise, exercise
 from course_tools.exercises.judging import (
     MistakeError,
     as_number,
@@ -73,7 +73,15 @@ def cell_width(degrees: float, latitude: float) -> float:
     return 111_200 * degrees * math.cos(math.radians(latitude))
 
 
-def _judge_ground_width(answer: Any, _rng: np.random.Generator) -> None:
+@exercise(
+    title="The width of a cell",
+    solved=cell_width,
+    nudge="Multiply the width at the equator by a cosine. `np.radians` converts the angle.",
+    reasoning="A circle of latitude is smaller than the equator by the cosine of the latitude.",
+    meaning="The one further from the equator. Its cells cover less ground, so they hold fewer "
+    "people under the same noise.",
+)
+def ground_width(answer: Any, _rng: np.random.Generator) -> None:
     for degrees, latitude in [(0.02, 64.1), (0.5, -33.9), (1, 0)]:
         on, flat = f"{degrees} degrees at latitude {latitude}", 111_200 * degrees
         right = cell_width(degrees, latitude)
@@ -86,18 +94,6 @@ def _judge_ground_width(answer: Any, _rng: np.random.Generator) -> None:
         expect(call(answer, degrees, latitude, on=on), right, on=on, slips=slips, within=0.01)
 
 
-ground_width = Exercise(
-    title="The width of a cell",
-    asks_for="function",
-    solved=cell_width,
-    judge=_judge_ground_width,
-    nudge="Multiply the width at the equator by a cosine. `np.radians` converts the angle.",
-    reasoning="A circle of latitude is smaller than the equator by the cosine of the latitude.",
-    meaning="The one further from the equator. Its cells cover less ground, so they hold fewer "
-    "people under the same noise.",
-)
-
-
 def best_limit(rows: NDArray[np.int64], cells: int, epsilon: float) -> int:
     def error(limit: int) -> float:
         return float(np.maximum(rows - limit, 0).sum() + cells * limit / epsilon)
@@ -105,7 +101,19 @@ def best_limit(rows: NDArray[np.int64], cells: int, epsilon: float) -> int:
     return min(range(1, rows.max() + 1), key=error)
 
 
-def _judge_planned_limit(answer: Any, _rng: np.random.Generator) -> None:
+@exercise(
+    title="Plan a limit",
+    solved=best_limit,
+    nudge="A person with `r` rows loses `max(r - m, 0)` of them. Try every `m` from 1 to the "
+    "largest number of rows.",
+    reasoning="Raising the limit by one saves a row for each person who is over it, and adds "
+    "`cells / epsilon` of noise. So it pays until about `cells / epsilon` people are still over.",
+    meaning="The limit rises, and to the same place either way. Doubling epsilon halves the number "
+    "of people who may be over the limit, and doubling the people doubles the number who are. "
+    "Only the product matters. At a small epsilon these limits are above the lesson's, since a "
+    "dropped row always lowers a count, but need not change a share.",
+)
+def planned_limit(answer: Any, _rng: np.random.Generator) -> None:
     few = [1, 2, 2, 3, 5, 8, 13, 40]
     for people, cells, epsilon in [
         (few, 5, 2),
@@ -129,28 +137,23 @@ def _judge_planned_limit(answer: Any, _rng: np.random.Generator) -> None:
             raise MistakeError(f"On {on}, your limit is too {side}: {yours}, while {least}.")
 
 
-planned_limit = Exercise(
-    title="Plan a limit",
-    asks_for="function",
-    solved=best_limit,
-    judge=_judge_planned_limit,
-    nudge="A person with `r` rows loses `max(r - m, 0)` of them. Try every `m` from 1 to the "
-    "largest number of rows.",
-    reasoning="Raising the limit by one saves a row for each person who is over it, and adds "
-    "`cells / epsilon` of noise. So it pays until about `cells / epsilon` people are still over.",
-    meaning="The limit rises, and to the same place either way. Doubling epsilon halves the number "
-    "of people who may be over the limit, and doubling the people doubles the number who are. "
-    "Only the product matters. At a small epsilon these limits are above the lesson's, since a "
-    "dropped row always lowers a count, but need not change a share.",
-)
-
-
 def within_limit(table: pd.DataFrame, max_points: int) -> pd.DataFrame:
     person = table["person"].str.strip().str.casefold()
     return table.groupby(person).head(max_points)
 
 
-def _judge_two_spellings(answer: Any, _rng: np.random.Generator) -> None:
+@exercise(
+    title="One person, typed two ways",
+    solved=within_limit,
+    nudge="Group by a tidied copy of the ids. See `.str.strip()` and `.str.casefold()`.",
+    reasoning="Tidy each id by the rule that you were given, and no further. `release_heatmap` "
+    "does not guess such a rule: it refuses similar ids until you pass `similar_ids`. Neither of "
+    "its choices fits this office, since they treat case and zeros alike. So tidy the case "
+    'yourself, and then pass `similar_ids="different"`.',
+    meaning="Up to three times the stated epsilon. The guarantee is about ids, and is only as "
+    "good as the match between ids and people.",
+)
+def two_spellings(answer: Any, _rng: np.random.Generator) -> None:
     for ids, max_points, why in [
         (["a", "a", "a", "b"], 2, "Each person keeps as many rows as the limit allows."),
         (["KL7", "kl7", "Kl7", "kl8"], 1, "Here, ids that differ only in case are one person."),
@@ -170,28 +173,24 @@ def _judge_two_spellings(answer: Any, _rng: np.random.Generator) -> None:
             raise MistakeError(f"On {on}, you kept rows of {kept}, and not of {right}. {why}")
 
 
-two_spellings = Exercise(
-    title="One person, typed two ways",
-    asks_for="function",
-    solved=within_limit,
-    judge=_judge_two_spellings,
-    nudge="Group by a tidied copy of the ids. See `.str.strip()` and `.str.casefold()`.",
-    reasoning="Tidy each id by the rule that you were given, and no further. `release_heatmap` "
-    "does not guess such a rule: it refuses similar ids until you pass `similar_ids`. Neither of "
-    "its choices fits this office, since they treat case and zeros alike. So tidy the case "
-    'yourself, and then pass `similar_ids="different"`.',
-    meaning="Up to three times the stated epsilon. The guarantee is about ids, and is only as "
-    "good as the match between ids and people.",
-)
-
-
 def best_guess(noisy: int, prior: NDArray[np.float64], epsilon: float) -> float:
     truths = np.arange(len(prior))
     weights = prior * np.exp(-epsilon * np.abs(noisy - truths))
     return float(weights @ truths / weights.sum())
 
 
-def _judge_one_cell(answer: Any, _rng: np.random.Generator) -> None:
+@exercise(
+    title="A denoiser for one cell",
+    solved=best_guess,
+    nudge="The possible counts are `np.arange(len(prior))`. Weight each by its prior times its "
+    "likelihood, and take the weighted mean.",
+    reasoning="At sensitivity 1 the noise's scale is `1 / epsilon`. The likelihood's constant "
+    "factor is the same for every count, so it cancels when the weights are scaled.",
+    meaning="It becomes the prior's mean: the noisy count says nothing, and the guess is all "
+    "prior. A prior fitted to the true map would carry the data into the result with no noise. "
+    "That is not post-processing, and the guarantee would be lost.",
+)
+def one_cell(answer: Any, _rng: np.random.Generator) -> None:
     for noisy, chances, epsilon in [
         (3, [0.6, 0.1, 0.1, 0.2], 0.5),
         (-2, [0.2, 0.5, 0.3], 0.25),
@@ -209,18 +208,3 @@ def _judge_one_cell(answer: Any, _rng: np.random.Generator) -> None:
         }
         got = call(answer, noisy, prior.copy(), epsilon, on=on)
         expect(got, best_guess(noisy, prior, epsilon), on=on, slips=slips)
-
-
-one_cell = Exercise(
-    title="A denoiser for one cell",
-    asks_for="function",
-    solved=best_guess,
-    judge=_judge_one_cell,
-    nudge="The possible counts are `np.arange(len(prior))`. Weight each by its prior times its "
-    "likelihood, and take the weighted mean.",
-    reasoning="At sensitivity 1 the noise's scale is `1 / epsilon`. The likelihood's constant "
-    "factor is the same for every count, so it cancels when the weights are scaled.",
-    meaning="It becomes the prior's mean: the noisy count says nothing, and the guess is all "
-    "prior. A prior fitted to the true map would carry the data into the result with no noise. "
-    "That is not post-processing, and the guarantee would be lost.",
-)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from course_lib import private_counts
-from course_tools.exercises.checker import Exercise
+from course_tools.exercises.checker import exercise
 from course_tools.exercises.judging import MistakeError, as_numbers, call, expect, expect_laplace
 
 
@@ -17,7 +17,16 @@ def lists_that_fit(groups: np.ndarray, counts: np.ndarray, error: int) -> int:
     return int((misses <= error).all(axis=1).sum())
 
 
-def _judge_count_the_candidates(answer: Any, rng: np.random.Generator) -> None:
+@exercise(
+    title="Count the candidates",
+    solved=lists_that_fit,
+    nudge="`product([0, 1], repeat=people)` gives every list. `groups @ candidate` is its counts.",
+    reasoning="A list survives if none of its counts is further than `error` from the published "
+    "one. The true list always does.",
+    meaning="No. If all the surviving lists agree about you, your secret is known, however much "
+    "they differ about other people.",
+)
+def count_the_candidates(answer: Any, rng: np.random.Generator) -> None:
     for people, error in [(5, 0), (7, 1), (8, 2)]:
         groups = rng.integers(0, 2, (people + 3, people))
         counts = groups @ rng.integers(0, 2, people) + rng.integers(-error, error + 1, len(groups))
@@ -33,19 +42,6 @@ def _judge_count_the_candidates(answer: Any, rng: np.random.Generator) -> None:
         got = call(answer, groups.copy(), counts.copy(), error, on=on)
         totals = {why: float(fits.sum()) for why, fits in slips.items()}
         expect(got, lists_that_fit(groups, counts, error), on=on, slips=totals)
-
-
-count_the_candidates = Exercise(
-    title="Count the candidates",
-    asks_for="function",
-    solved=lists_that_fit,
-    judge=_judge_count_the_candidates,
-    nudge="`product([0, 1], repeat=people)` gives every list. `groups @ candidate` is its counts.",
-    reasoning="A list survives if none of its counts is further than `error` from the published "
-    "one. The true list always does.",
-    meaning="No. If all the surviving lists agree about you, your secret is known, however much "
-    "they differ about other people.",
-)
 
 
 def fill_in(table: np.ndarray, row_totals: np.ndarray, column_totals: np.ndarray) -> np.ndarray:
@@ -67,7 +63,17 @@ _HIDDEN = {
 }
 
 
-def _judge_undo_the_suppression(answer: Any, rng: np.random.Generator) -> None:
+@exercise(
+    title="Undo the suppression",
+    solved=fill_in,
+    nudge="Look for a row or column with exactly one gap. `np.nansum` adds up the rest of it.",
+    reasoning="A line with one gap gives that cell away. Filling it in can leave another line "
+    "with one gap, so repeat until none is left.",
+    meaning="Hide more cells, large ones too, until no line has a single gap: four corners of a "
+    "rectangle, say. That is secondary suppression. It has to be worked out across every table "
+    "ever published from these rows, and counts that cannot be negative may still pin it down.",
+)
+def undo_the_suppression(answer: Any, rng: np.random.Generator) -> None:
     for why, cells in _HIDDEN.items():
         true = rng.integers(1, 30, (5, 6)).astype(float)
         table = true.copy()
@@ -80,25 +86,20 @@ def _judge_undo_the_suppression(answer: Any, rng: np.random.Generator) -> None:
             raise MistakeError(f"On {on}, your table is not the one that was hidden. {why}")
 
 
-undo_the_suppression = Exercise(
-    title="Undo the suppression",
-    asks_for="function",
-    solved=fill_in,
-    judge=_judge_undo_the_suppression,
-    nudge="Look for a row or column with exactly one gap. `np.nansum` adds up the rest of it.",
-    reasoning="A line with one gap gives that cell away. Filling it in can leave another line "
-    "with one gap, so repeat until none is left.",
-    meaning="Hide more cells, large ones too, until no line has a single gap: four corners of a "
-    "rectangle, say. That is secondary suppression. It has to be worked out across every table "
-    "ever published from these rows, and counts that cannot be negative may still pin it down.",
-)
-
-
 def publish(tables: list[np.ndarray], epsilon: float, rng: np.random.Generator) -> list[np.ndarray]:
     return [private_counts(table, epsilon=epsilon / len(tables), rng=rng) for table in tables]
 
 
-def _judge_one_budget(answer: Any, rng: np.random.Generator) -> None:
+@exercise(
+    title="One budget",
+    solved=publish,
+    nudge="How many counts does one person change, over all the tables together?",
+    reasoning="A person is in one count of each table, so the epsilons of the tables add. Each "
+    "gets an equal part of the total.",
+    meaning="No. Next year's tables are more equations about the same secrets, so their epsilon "
+    "adds to this year's. The budget belongs to the people, and not to a publication.",
+)
+def one_budget(answer: Any, rng: np.random.Generator) -> None:
     for number, epsilon in [(3, 0.5), (5, 1.0)]:
         on = f"{number} tables at a total epsilon of {epsilon:g}"
         tables = [rng.integers(500, 900, (28 + n, 50)) for n in range(number)]
@@ -120,24 +121,20 @@ def _judge_one_budget(answer: Any, rng: np.random.Generator) -> None:
         expect_laplace(np.concatenate(noises), number / epsilon, on=on)
 
 
-one_budget = Exercise(
-    title="One budget",
-    asks_for="function",
-    solved=publish,
-    judge=_judge_one_budget,
-    nudge="How many counts does one person change, over all the tables together?",
-    reasoning="A person is in one count of each table, so the epsilons of the tables add. Each "
-    "gets an equal part of the total.",
-    meaning="No. Next year's tables are more equations about the same secrets, so their epsilon "
-    "adds to this year's. The budget belongs to the people, and not to a publication.",
-)
-
-
 def best_share_right(epsilon: float, share: float) -> float:
     return max(share, 1 - share, 1 / (1 + math.exp(-epsilon)))
 
 
-def _judge_best_possible_guess(answer: Any, _rng: np.random.Generator) -> None:
+@exercise(
+    title="The best possible guess",
+    solved=best_share_right,
+    nudge="Score each of the three: always yes, always no, and believing randomised response.",
+    reasoning="Always yes scores `share`, and always no the rest. Randomised response tells the "
+    "truth with odds of e to the epsilon, whatever the share. The outsider takes the best.",
+    meaning="No. The odds can still move by a factor of e, which is seldom enough to change the "
+    "best guess but may be enough to choose whom to inspect. Lesson 12 measures that.",
+)
+def best_possible_guess(answer: Any, _rng: np.random.Generator) -> None:
     for epsilon, share in [(0.7, 0.5), (0.5, 0.1), (1.0, 0.85), (3.0, 0.2), (1.5, 0.7)]:
         on, factor = f"epsilon={epsilon:g} and share={share:g}", math.exp(epsilon)
         common = max(share, 1 - share)
@@ -149,16 +146,3 @@ def _judge_best_possible_guess(answer: Any, _rng: np.random.Generator) -> None:
         }
         got = call(answer, epsilon, share, on=on)
         expect(got, best_share_right(epsilon, share), on=on, slips=slips)
-
-
-best_possible_guess = Exercise(
-    title="The best possible guess",
-    asks_for="function",
-    solved=best_share_right,
-    judge=_judge_best_possible_guess,
-    nudge="Score each of the three: always yes, always no, and believing randomised response.",
-    reasoning="Always yes scores `share`, and always no the rest. Randomised response tells the "
-    "truth with odds of e to the epsilon, whatever the share. The outsider takes the best.",
-    meaning="No. The odds can still move by a factor of e, which is seldom enough to change the "
-    "best guess but may be enough to choose whom to inspect. Lesson 12 measures that.",
-)

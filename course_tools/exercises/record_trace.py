@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from course_lib import AXES, load_subscribers, own_cell_traces
-from course_tools.exercises.checker import Exercise
+from course_tools.exercises.checker import Exercise, exercise
 from course_tools.exercises.judging import (
     MistakeError,
     as_number,
@@ -48,7 +48,16 @@ def largest_trace(values: np.ndarray) -> float:
     return float(np.abs(means_without - values.mean()).max())
 
 
-def _judge_trace_of_a_mean(answer: Any, _rng: np.random.Generator) -> None:
+@exercise(
+    title="The trace of a mean",
+    solved=largest_trace,
+    nudge="`np.delete(values, i).mean()` is the mean without value `i`.",
+    reasoning="Taking each value off the total gives every leave-one-out mean at once. The move "
+    "works out as the value's distance from the mean, over the number of others.",
+    meaning="The value furthest from the mean. A label is 0 or 1, so its trace is limited, but an "
+    "income has no limit: one billionaire can be read off the mean of a whole town.",
+)
+def trace_of_a_mean(answer: Any, _rng: np.random.Generator) -> None:
     for listed in ([2, 3, 4, 11], [9, 8, 0, 10, 8], [5, 5, 7, 8], [4, 4], [-6, 1.5, 0.5, 1, 2]):
         values, on = np.array(listed, dtype=float), str(listed)
         gaps = values - values.mean()
@@ -65,24 +74,19 @@ def _judge_trace_of_a_mean(answer: Any, _rng: np.random.Generator) -> None:
         expect(call(answer, values.copy(), on=on), largest_trace(values), on=on, slips=slips)
 
 
-trace_of_a_mean = Exercise(
-    title="The trace of a mean",
-    asks_for="function",
-    solved=largest_trace,
-    judge=_judge_trace_of_a_mean,
-    nudge="`np.delete(values, i).mean()` is the mean without value `i`.",
-    reasoning="Taking each value off the total gives every leave-one-out mean at once. The move "
-    "works out as the value's distance from the mean, over the number of others.",
-    meaning="The value furthest from the mean. A label is 0 or 1, so its trace is limited, but an "
-    "income has no limit: one billionaire can be read off the mean of a whole town.",
-)
-
-
 def movement(before: np.ndarray, after: np.ndarray) -> float:
     return float(np.abs(after - before).max())
 
 
-def _judge_too_small(answer: Any, _rng: np.random.Generator) -> None:
+@exercise(
+    title="The trace that looks too small",
+    solved=movement,
+    nudge="What does the draft give if one answer rises by 0.3 and another falls by 0.3?",
+    reasoning="Take the size of each change, so that none cancel, and then the largest.",
+    meaning="Somebody who wants to learn about a person picks the query. They will ask the one "
+    "that moves most, and the others do nothing to stop them.",
+)
+def too_small(answer: Any, _rng: np.random.Generator) -> None:
     before = np.array([0.2, 0.5, 0.9, 0.4])
     for listed in ([0.25, 0.5, 0.6, 0.4], [0.6, 0.45, 0.9, 0.3], [0.21, 0.47, 0.9, 0.42]):
         after, on = np.array(listed), f"before {before.tolist()} and after {listed}"
@@ -99,24 +103,20 @@ def _judge_too_small(answer: Any, _rng: np.random.Generator) -> None:
         expect(got, movement(before, after), on=on, slips=slips)
 
 
-too_small = Exercise(
-    title="The trace that looks too small",
-    asks_for="function",
-    solved=movement,
-    judge=_judge_too_small,
-    nudge="What does the draft give if one answer rises by 0.3 and another falls by 0.3?",
-    reasoning="Take the size of each change, so that none cancel, and then the largest.",
-    meaning="Somebody who wants to learn about a person picks the query. They will ask the one "
-    "that moves most, and the others do nothing to stop them.",
-)
-
-
 def announced(table: pd.DataFrame) -> int:
     shares = table.groupby("cell")["label"].transform("mean")
     return int(shares.isin([0, 1]).sum())
 
 
-def _judge_labels_given_away(answer: Any, _rng: np.random.Generator) -> None:
+@exercise(
+    title="Labels given away",
+    solved=announced,
+    nudge='`table.groupby("cell")["label"].transform("mean")` gives each record its cell\'s share.',
+    reasoning="Give every record the share of its own cell, and count those at either extreme.",
+    meaning="It would find those who are alone in a cell, since the cell goes when they do. It "
+    "would miss all the others: each has a trace of zero, because the rest of the cell agrees.",
+)
+def labels_given_away(answer: Any, _rng: np.random.Generator) -> None:
     for cells, labels in [
         ("abcabcdaeea", [0, 1, 1, 0, 1, 0, 0, 0, 0, 1, 0]),
         ("xyxy", [0, 0, 1, 1]),
@@ -134,18 +134,6 @@ def _judge_labels_given_away(answer: Any, _rng: np.random.Generator) -> None:
             "A large cell can announce its labels too.": (groups["size"] == 1).sum(),
         }
         expect(call(answer, table.copy(), on=on), announced(table), on=on, slips=slips)
-
-
-labels_given_away = Exercise(
-    title="Labels given away",
-    asks_for="function",
-    solved=announced,
-    judge=_judge_labels_given_away,
-    nudge='`table.groupby("cell")["label"].transform("mean")` gives each record its cell\'s share.',
-    reasoning="Give every record the share of its own cell, and count those at either extreme.",
-    meaning="It would find those who are alone in a cell, since the cell goes when they do. It "
-    "would miss all the others: each has a trace of zero, because the rest of the cell agrees.",
-)
 
 
 def fewest_records() -> int:

@@ -7,14 +7,14 @@ import numpy as np
 import pandas as pd
 
 from course_lib import private_counts
-from course_tools.exercises.checker import Exercise
+from course_tools.exercises.checker import Exercise, exercise
 from course_tools.exercises.judging import (
     MistakeError,
     as_choice,
     as_number,
-    as_numbers,
     call,
     choice_judge,
+    expect_array,
     number_judge,
 )
 
@@ -77,7 +77,15 @@ def share_passing(true: np.ndarray, epsilon: float, draws: int, rng: np.random.G
     return passed / draws
 
 
-def _judge_own_pass_rate(answer: Any, rng: np.random.Generator) -> None:
+@exercise(
+    title="A pass rate of your own",
+    solved=share_passing,
+    nudge="For one draw, `np.abs(noisy - true).max() <= 5` says whether it passes.",
+    reasoning="Draw fresh noise each time, and count the draws whose worst cell is close enough.",
+    meaning="No: the errors are the noise itself, whatever the counts. So this rate can be worked "
+    "out on a grid of zeros and leaks nothing, as long as you never use it to reject a real draw.",
+)
+def own_pass_rate(answer: Any, rng: np.random.Generator) -> None:
     draws = 1200
     for true, epsilon in [(np.arange(0, 24, 2).reshape(3, 4), 0.5), (np.zeros((2, 2), int), 0.3)]:
         on = f"{true.tolist()} at epsilon {epsilon} with {draws:,} draws"
@@ -96,23 +104,20 @@ def _judge_own_pass_rate(answer: Any, rng: np.random.Generator) -> None:
             raise MistakeError(f"On {on}, you gave {got:.3f}; it should be near {right:.2f}. {why}")
 
 
-own_pass_rate = Exercise(
-    title="A pass rate of your own",
-    asks_for="function",
-    solved=share_passing,
-    judge=_judge_own_pass_rate,
-    nudge="For one draw, `np.abs(noisy - true).max() <= 5` says whether it passes.",
-    reasoning="Draw fresh noise each time, and count the draws whose worst cell is close enough.",
-    meaning="No: the errors are the noise itself, whatever the counts. So this rate can be worked "
-    "out on a grid of zeros and leaks nothing, as long as you never use it to reject a real draw.",
-)
-
-
 def good_enough(spearman: float, kl: float) -> bool:
     return spearman >= 0.8 and kl <= 0.05
 
 
-def _judge_rounded_gate(answer: Any, _rng: np.random.Generator) -> None:
+@exercise(
+    title="The rounded gate",
+    solved=good_enough,
+    nudge="Try the draft on a Spearman of 0.76, and on `np.nan`.",
+    reasoning="Round only for display. Asking whether each value is good, and not whether it is "
+    "bad, makes NaN fail.",
+    meaning="A threshold is a convention, but rounding moves it without saying so: the draft's "
+    "real limit is 0.75. If you want a lower one, state it beforehand.",
+)
+def rounded_gate(answer: Any, _rng: np.random.Generator) -> None:
     for spearman, kl, why in [
         (0.93, 0.01, "Both values are comfortably inside."),
         (0.79997, 0.01, "Compare the value before any rounding."),
@@ -128,25 +133,21 @@ def _judge_rounded_gate(answer: Any, _rng: np.random.Generator) -> None:
             raise MistakeError(f"On {on}, the result should be {right}. {why}")
 
 
-rounded_gate = Exercise(
-    title="The rounded gate",
-    asks_for="function",
-    solved=good_enough,
-    judge=_judge_rounded_gate,
-    nudge="Try the draft on a Spearman of 0.76, and on `np.nan`.",
-    reasoning="Round only for display. Asking whether each value is good, and not whether it is "
-    "bad, makes NaN fail.",
-    meaning="A threshold is a convention, but rounding moves it without saying so: the draft's "
-    "real limit is 0.75. If you want a lower one, state it beforehand.",
-)
-
-
 def binding(rates: pd.DataFrame, target: float) -> str:
     first_epsilon = (rates >= target).idxmax()
     return str(first_epsilon.idxmax())
 
 
-def _judge_last_to_pass(answer: Any, _rng: np.random.Generator) -> None:
+@exercise(
+    title="Find the binding check",
+    solved=binding,
+    nudge="On a table of True and False, `idxmax()` gives each column's first True row.",
+    reasoning="Find the epsilon at which each check first reaches the target, and take the check "
+    "with the largest. It need not start lowest, and it can change with the target.",
+    meaning="When no intended use of the map needs what that check guards, and the choice is made "
+    "on a stand-in before the draw. Readers should be told what the map is not good for.",
+)
+def last_to_pass(answer: Any, _rng: np.random.Generator) -> None:
     rates = {
         "RMSE": [0.0, 0.1, 0.9, 0.95, 1.0],
         "Spearman": [0.2, 0.3, 0.4, 0.9, 1.0],
@@ -168,48 +169,14 @@ def _judge_last_to_pass(answer: Any, _rng: np.random.Generator) -> None:
             )
 
 
-last_to_pass = Exercise(
-    title="Find the binding check",
-    asks_for="function",
-    solved=binding,
-    judge=_judge_last_to_pass,
-    nudge="On a table of True and False, `idxmax()` gives each column's first True row.",
-    reasoning="Find the epsilon at which each check first reaches the target, and take the check "
-    "with the largest. It need not start lowest, and it can change with the target.",
-    meaning="When no intended use of the map needs what that check guards, and the choice is made "
-    "on a stand-in before the draw. Readers should be told what the map is not good for.",
-)
-
-
 def merged(noisy: np.ndarray) -> np.ndarray:
     rows, columns = noisy.shape
     return np.asarray(noisy.reshape(rows // 2, 2, columns // 2, 2).sum(axis=(1, 3)))
 
 
-def _judge_merged_cells(answer: Any, _rng: np.random.Generator) -> None:
-    for listed in (
-        [[3, -2, 8, 1], [-1, 5, 0, 14], [-4, 1, 22, 9], [0, -3, 7, 30]],
-        [[6, 0, -2, 1, 40, 11], [2, 9, -5, 3, 17, 8]],
-    ):
-        noisy, on = np.array(listed), str(listed)
-        right = merged(noisy)
-        got = as_numbers(call(answer, noisy.copy(), on=on), right.shape, on=on)
-        if not np.allclose(got, right):
-            slips = {
-                "Add the four cells, and do not average them.": right / 4,
-                "Clamping adds a bias, so keep the negative counts.": merged(noisy.clip(0)),
-                "Clamping the sums adds a bias too.": right.clip(0),
-            }
-            known = (why for why, slip in slips.items() if np.allclose(got, slip))
-            why = next(known, "Each block is two rows by two columns.")
-            raise MistakeError(f"On {on}, you gave {got.tolist()}, not {right.tolist()}. {why}")
-
-
-merged_cells = Exercise(
+@exercise(
     title="Larger cells after the draw",
-    asks_for="function",
     solved=merged,
-    judge=_judge_merged_cells,
     nudge="`noisy[::2, ::2]` is one corner of every block. What are the other three?",
     reasoning="The reshape gives each block two axes of its own, to sum over. Negative counts stay "
     "in, so that the errors can cancel.",
@@ -217,3 +184,18 @@ merged_cells = Exercise(
     "deciding to merge. But a merged cell holds four draws of noise, and so twice the standard "
     "deviation of a cell drawn at that size. It pays to choose the resolution first.",
 )
+def merged_cells(answer: Any, _rng: np.random.Generator) -> None:
+    for listed in (
+        [[3, -2, 8, 1], [-1, 5, 0, 14], [-4, 1, 22, 9], [0, -3, 7, 30]],
+        [[6, 0, -2, 1, 40, 11], [2, 9, -5, 3, 17, 8]],
+    ):
+        noisy, on = np.array(listed), str(listed)
+        got, right = call(answer, noisy.copy(), on=on), merged(noisy)
+        slips = {
+            "Add the four cells, and do not average them.": right / 4,
+            "Clamping adds a bias, so keep the negative counts.": merged(noisy.clip(0)),
+            "Clamping the sums adds a bias too.": right.clip(0),
+        }
+        expect_array(
+            got, right, on=on, slips=slips, otherwise="Each block is two rows by two columns."
+        )

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from course_tools.exercises.checker import Exercise
+from course_tools.exercises.checker import exercise
 from course_tools.exercises.judging import call, expect
 
 
@@ -13,7 +13,14 @@ def baseline(labels: np.ndarray) -> float:
     return max(share_of_ones, 1 - share_of_ones)
 
 
-def _judge_the_baseline(answer: Any, _rng: np.random.Generator) -> None:
+@exercise(
+    title="The baseline",
+    solved=baseline,
+    nudge="`labels.mean()` is the share of ones. What is the share of zeros, and which is larger?",
+    reasoning="Always giving one label is right as often as that label occurs.",
+    meaning="Not by accuracy: always saying no scores 0.99. Ask for the baseline first.",
+)
+def the_baseline(answer: Any, _rng: np.random.Generator) -> None:
     for listed in ([0, 0, 0, 1], [1, 1, 0, 1, 1], [1, 0], [0, 1, 0], [1, 1]):
         labels, on = np.array(listed), str(listed)
         right = baseline(labels)
@@ -23,14 +30,3 @@ def _judge_the_baseline(answer: Any, _rng: np.random.Generator) -> None:
             "That is a percentage. Give a share, from 0 to 1.": 100 * right,
         }
         expect(call(answer, labels, on=on), right, on=on, slips=slips)
-
-
-the_baseline = Exercise(
-    title="The baseline",
-    asks_for="function",
-    solved=baseline,
-    judge=_judge_the_baseline,
-    nudge="`labels.mean()` is the share of ones. What is the share of zeros, and which is larger?",
-    reasoning="Always giving one label is right as often as that label occurs.",
-    meaning="Not by accuracy: always saying no scores 0.99. Ask for the baseline first.",
-)

@@ -1,20 +1,18 @@
 """The exercises of lesson 17."""
 
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
-from course_tools.exercises.checker import Exercise
-from course_tools.exercises.judging import MistakeError, as_numbers, call, expect
-
-
-def _expect_table(got: Any, right: np.ndarray, *, on: str, slips: Mapping[str, np.ndarray]) -> None:
-    table = as_numbers(got, right.shape, on=on)
-    if not np.allclose(table, right, atol=1e-4):
-        why = next((why for why, slip in slips.items() if np.allclose(table, slip, atol=1e-4)), "")
-        shown = [each.round(3).tolist() for each in (table, right)]
-        raise MistakeError(f"On {on}, you gave {shown[0]} and it should be {shown[1]}. {why}")
+from course_tools.exercises.checker import exercise
+from course_tools.exercises.judging import (
+    MistakeError,
+    NothingReturnedError,
+    as_numbers,
+    call,
+    expect,
+    expect_array,
+)
 
 
 def implied(first: np.ndarray, second: np.ndarray) -> np.ndarray:
@@ -22,7 +20,16 @@ def implied(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     return np.asarray(first @ chances)
 
 
-def _judge_implied_table(answer: Any, _rng: np.random.Generator) -> None:
+@exercise(
+    title="What a tree implies",
+    solved=implied,
+    nudge="Share out each cell of the first table by one row of the second, and add up over B.",
+    reasoning="The tree draws C from B alone, so the people with each B are split in the same "
+    "proportions whatever their A. Adding up over B is a matrix product.",
+    meaning="Only as much as runs through B. It equals the real table if A says nothing more about "
+    "C once B is known. The synthetic rows cannot tell you whether that is so.",
+)
+def implied_table(answer: Any, _rng: np.random.Generator) -> None:
     for listed in [
         ([[30, 10], [20, 60]], [[45, 5], [14, 56]]),
         ([[8, 2, 0], [2, 18, 10]], [[5, 5, 0, 0], [2, 6, 8, 4], [1, 0, 0, 9]]),
@@ -37,34 +44,28 @@ def _judge_implied_table(answer: Any, _rng: np.random.Generator) -> None:
             "Return counts, not shares.": implied(first, second) / first.sum(),
         }
         got = call(answer, first.copy(), second.copy(), on=on)
-        _expect_table(got, implied(first, second), on=on, slips=slips)
-
-
-implied_table = Exercise(
-    title="What a tree implies",
-    asks_for="function",
-    solved=implied,
-    judge=_judge_implied_table,
-    nudge="Share out each cell of the first table by one row of the second, and add up over B.",
-    reasoning="The tree draws C from B alone, so the people with each B are split in the same "
-    "proportions whatever their A. Adding up over B is a matrix product.",
-    meaning="Only as much as runs through B. It equals the real table if A says nothing more about "
-    "C once B is known. The synthetic rows cannot tell you whether that is so.",
-)
+        expect_array(got, implied(first, second), on=on, slips=slips)
 
 
 def dealt(counts: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     return rng.permutation(np.repeat(np.arange(len(counts)), counts))
 
 
-def _judge_deal_a_column(answer: Any, rng: np.random.Generator) -> None:
+@exercise(
+    title="Deal a column",
+    solved=dealt,
+    nudge="`np.repeat` makes the pack. What must happen to a pack before it is dealt?",
+    reasoning="Repeating each value meets the counts, and a fresh shuffle for each column keeps "
+    "a row's place from tying its values together.",
+    meaning="The first rows would get the first value of every column, so that unrelated columns "
+    "would look strongly related. No check of one column at a time would notice.",
+)
+def deal_a_column(answer: Any, rng: np.random.Generator) -> None:
     def run(counts: list[int]) -> np.ndarray:
         on = f"counts {counts}"
         try:
             got = call(answer, np.array(counts), rng, on=on)
-        except MistakeError as mistake:
-            if "gave nothing back" not in str(mistake):
-                raise
+        except NothingReturnedError as mistake:
             raise MistakeError(f"{mistake} rng.shuffle gives None: use rng.permutation.") from None
         values = as_numbers(got, (sum(counts),), on=on)
         found = [int((values == value).sum()) for value in range(len(counts))]
@@ -84,24 +85,20 @@ def _judge_deal_a_column(answer: Any, rng: np.random.Generator) -> None:
         )
 
 
-deal_a_column = Exercise(
-    title="Deal a column",
-    asks_for="function",
-    solved=dealt,
-    judge=_judge_deal_a_column,
-    nudge="`np.repeat` makes the pack. What must happen to a pack before it is dealt?",
-    reasoning="Repeating each value meets the counts, and a fresh shuffle for each column keeps "
-    "a row's place from tying its values together.",
-    meaning="The first rows would get the first value of every column, so that unrelated columns "
-    "would look strongly related. No check of one column at a time would notice.",
-)
-
-
 def link_scale(epsilon: float, columns: int, max_rows: int) -> float:
     return max_rows * (columns - 1) / (0.6 * epsilon)
 
 
-def _judge_price_a_tree(answer: Any, _rng: np.random.Generator) -> None:
+@exercise(
+    title="Price a tree",
+    solved=link_scale,
+    nudge="The scale is the sensitivity over the epsilon that one table gets.",
+    reasoning="The links share 0.6 of epsilon equally, and one person changes each table by "
+    "max_rows at most.",
+    meaning="The scale would be 65, with only 12 people in an average cell, so the links would be "
+    "mostly noise. Publish a few chosen tables, or make up far fewer columns.",
+)
+def price_a_tree(answer: Any, _rng: np.random.Generator) -> None:
     for epsilon, columns, max_rows in [(1, 9, 1), (0.5, 6, 3), (2, 31, 5)]:
         on = f"epsilon {epsilon}, {columns} columns and max_rows {max_rows}"
         right = link_scale(epsilon, columns, max_rows)
@@ -115,26 +112,23 @@ def _judge_price_a_tree(answer: Any, _rng: np.random.Generator) -> None:
         expect(call(answer, epsilon, columns, max_rows, on=on), right, on=on, slips=slips)
 
 
-price_a_tree = Exercise(
-    title="Price a tree",
-    asks_for="function",
-    solved=link_scale,
-    judge=_judge_price_a_tree,
-    nudge="The scale is the sensitivity over the epsilon that one table gets.",
-    reasoning="The links share 0.6 of epsilon equally, and one person changes each table by "
-    "max_rows at most.",
-    meaning="The scale would be 65, with only 12 people in an average cell, so the links would be "
-    "mostly noise. Publish a few chosen tables, or make up far fewer columns.",
-)
-
-
 def worst_group(real: np.ndarray, made: np.ndarray) -> int:
     true, ours = (table[:, 1] / table.sum(axis=1).clip(1) for table in (real, made))
     gaps = np.where(made.sum(axis=1) == 0, np.inf, np.abs(ours - true))
     return int(gaps.argmax())
 
 
-def _judge_worst_served(answer: Any, _rng: np.random.Generator) -> None:
+@exercise(
+    title="Who is served worst?",
+    solved=worst_group,
+    nudge="Work out each row's share in both tables, and deal with empty rows before `argmax`.",
+    reasoning="Shares put small groups on the same footing as large ones, and let the two tables "
+    "differ in size.",
+    meaning="No. It is computed from the real rows without noise, so it is outside the guarantee. "
+    "So is a release that you kept, or drew again, because of it. Rehearse on public or made-up "
+    "data, or pay for a noisy version of the check.",
+)
+def worst_served(answer: Any, _rng: np.random.Generator) -> None:
     for real, made, slips in [
         (
             [[800, 200], [18, 2], [50, 50]],
@@ -161,17 +155,3 @@ def _judge_worst_served(answer: Any, _rng: np.random.Generator) -> None:
         with np.errstate(all="ignore"):
             got = call(answer, np.array(real), np.array(made), on=on)
         expect(got, worst_group(np.array(real), np.array(made)), on=on, slips=slips)
-
-
-worst_served = Exercise(
-    title="Who is served worst?",
-    asks_for="function",
-    solved=worst_group,
-    judge=_judge_worst_served,
-    nudge="Work out each row's share in both tables, and deal with empty rows before `argmax`.",
-    reasoning="Shares put small groups on the same footing as large ones, and let the two tables "
-    "differ in size.",
-    meaning="No. It is computed from the real rows without noise, so it is outside the guarantee. "
-    "So is a release that you kept, or drew again, because of it. Rehearse on public or made-up "
-    "data, or pay for a noisy version of the check.",
-)

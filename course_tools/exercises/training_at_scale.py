@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from course_tools.exercises.checker import Exercise
+from course_tools.exercises.checker import exercise
 from course_tools.exercises.judging import MistakeError, as_numbers, call, expect
 
 
@@ -13,7 +13,15 @@ def allowed(epsilon: float, q: float) -> float:
     return math.log(1 + (math.exp(epsilon) - 1) / q)
 
 
-def _judge_spend_on_a_sample(answer: Any, _rng: np.random.Generator) -> None:
+@exercise(
+    title="Spend it on a sample",
+    solved=allowed,
+    nudge="Set the amplification formula equal to `epsilon`, and undo it one operation at a time.",
+    reasoning="Take the exponential, subtract one, divide by q, add one and take the logarithm.",
+    meaning="No. The noise shrinks by a factor of about 2.9, but scaling the count up multiplies "
+    "it by ten, and sampling adds an error of its own. Sampling saves work, not accuracy.",
+)
+def spend_on_a_sample(answer: Any, _rng: np.random.Generator) -> None:
     for epsilon, q in [(1.0, 0.1), (0.2, 0.5), (2.0, 0.01), (0.7, 1.0)]:
         on = f"epsilon {epsilon:g} and q {q:g}"
         slips = {
@@ -24,18 +32,6 @@ def _judge_spend_on_a_sample(answer: Any, _rng: np.random.Generator) -> None:
         expect(call(answer, epsilon, q, on=on), allowed(epsilon, q), on=on, slips=slips)
 
 
-spend_on_a_sample = Exercise(
-    title="Spend it on a sample",
-    asks_for="function",
-    solved=allowed,
-    judge=_judge_spend_on_a_sample,
-    nudge="Set the amplification formula equal to `epsilon`, and undo it one operation at a time.",
-    reasoning="Take the exponential, subtract one, divide by q, add one and take the logarithm.",
-    meaning="No. The noise shrinks by a factor of about 2.9, but scaling the count up multiplies "
-    "it by ten, and sampling adds an error of its own. Sampling saves work, not accuracy.",
-)
-
-
 def noisy_mean(
     clipped: np.ndarray, sigma: float, expected: float, rng: np.random.Generator
 ) -> np.ndarray:
@@ -43,7 +39,16 @@ def noisy_mean(
     return np.asarray((clipped.sum(axis=0) + noise) / expected)
 
 
-def _judge_mend_the_step(answer: Any, rng: np.random.Generator) -> None:
+@exercise(
+    title="Mend the step",
+    solved=noisy_mean,
+    nudge="The sum of no rows is a row of zeros, so the empty batch needs no case of its own.",
+    reasoning="The noisy sum is what the accountant prices. Dividing it by a public number is "
+    "post-processing, and dividing it by the batch's own size is not.",
+    meaning="Yes. The cost of a step is worked out over all the batches that might have been "
+    "drawn, the empty one included. A discount that depended on the draw would reveal the draw.",
+)
+def mend_the_step(answer: Any, rng: np.random.Generator) -> None:
     # One wide gradient gives thousands of draws. Each limit is over six standard errors out.
     width = 20_000
     for rows, sigma, expected in [(6, 0.5, 4), (2, 3.0, 5), (0, 2.0, 8)]:
@@ -70,25 +75,21 @@ def _judge_mend_the_step(answer: Any, rng: np.random.Generator) -> None:
             raise MistakeError(f"On {on}, the noise was of the right size, but not Gaussian.")
 
 
-mend_the_step = Exercise(
-    title="Mend the step",
-    asks_for="function",
-    solved=noisy_mean,
-    judge=_judge_mend_the_step,
-    nudge="The sum of no rows is a row of zeros, so the empty batch needs no case of its own.",
-    reasoning="The noisy sum is what the accountant prices. Dividing it by a public number is "
-    "post-processing, and dividing it by the batch's own size is not.",
-    meaning="Yes. The cost of a step is worked out over all the batches that might have been "
-    "drawn, the empty one included. A discount that depended on the draw would reveal the draw.",
-)
-
-
 def most_steps(cost: np.ndarray, orders: np.ndarray, epsilon: float, delta: float) -> int:
     room = epsilon - np.log(1 / delta) / (orders - 1)
     return max(0, int(np.floor(room / cost).max()))
 
 
-def _judge_when_to_stop(answer: Any, _rng: np.random.Generator) -> None:
+@exercise(
+    title="When to stop",
+    solved=most_steps,
+    nudge="At each order, how much of epsilon is left once the term with delta is paid?",
+    reasoning="Each order allows its room divided by its cost. Every order gives a true bound, so "
+    "take the most generous.",
+    meaning="The costs come from the sampling rate and the noise, and never from the rows. So "
+    "the number of steps can be worked out, and published, before anybody's data is read.",
+)
+def when_to_stop(answer: Any, _rng: np.random.Generator) -> None:
     for costs, listed, epsilon, delta in [
         ([0.0007, 0.0031, 0.019], [8, 16, 32], 2.0, 1e-5),
         ([0.0011, 0.0023, 0.0052, 0.4], [4, 8, 16, 64], 6.0, 1e-6),
@@ -108,24 +109,21 @@ def _judge_when_to_stop(answer: Any, _rng: np.random.Generator) -> None:
         expect(got, most_steps(cost, orders, epsilon, delta), on=on, slips=slips)
 
 
-when_to_stop = Exercise(
-    title="When to stop",
-    asks_for="function",
-    solved=most_steps,
-    judge=_judge_when_to_stop,
-    nudge="At each order, how much of epsilon is left once the term with delta is paid?",
-    reasoning="Each order allows its room divided by its cost. Every order gives a true bound, so "
-    "take the most generous.",
-    meaning="The costs come from the sampling rate and the noise, and never from the rows. So "
-    "the number of steps can be worked out, and published, before anybody's data is read.",
-)
-
-
 def search_epsilon(costs: np.ndarray, orders: np.ndarray, delta: float) -> float:
     return float((costs.sum(axis=0) + np.log(1 / delta) / (orders - 1)).min())
 
 
-def _judge_price_a_search(answer: Any, _rng: np.random.Generator) -> None:
+@exercise(
+    title="Price a search",
+    solved=search_epsilon,
+    nudge="Rényi costs add at each order, whether they come from steps or from whole runs.",
+    reasoning="Adding first pays the term with delta only once, and picks the order that suits "
+    "the total.",
+    meaning="The published model was chosen by comparing it with the others, so it depends on "
+    "them. This total would cover publishing them all. It does not cover the rows on which they "
+    "were scored.",
+)
+def price_a_search(answer: Any, _rng: np.random.Generator) -> None:
     for runs, listed, delta in [
         ([[0.1, 0.2, 0.5], [0.2, 0.45, 1.1]], [8, 16, 32], 1e-5),
         ([[0.3, 0.7, 1.5, 9], [0.1, 0.2, 0.4, 0.9], [0.5, 1.1, 4, 30]], [4, 8, 16, 32], 1e-6),
@@ -142,17 +140,3 @@ def _judge_price_a_search(answer: Any, _rng: np.random.Generator) -> None:
         }
         got = call(answer, costs.copy(), orders.copy(), delta, on=on)
         expect(got, search_epsilon(costs, orders, delta), on=on, slips=slips)
-
-
-price_a_search = Exercise(
-    title="Price a search",
-    asks_for="function",
-    solved=search_epsilon,
-    judge=_judge_price_a_search,
-    nudge="Rényi costs add at each order, whether they come from steps or from whole runs.",
-    reasoning="Adding first pays the term with delta only once, and picks the order that suits "
-    "the total.",
-    meaning="The published model was chosen by comparing it with the others, so it depends on "
-    "them. This total would cover publishing them all. It does not cover the rows on which they "
-    "were scored.",
-)

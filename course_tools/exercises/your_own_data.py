@@ -8,14 +8,14 @@ import numpy as np
 import pandas as pd
 
 from course_lib import Grid, epsilon_for_error_bar, error_bar, release_heatmap
-from course_tools.exercises.checker import Exercise
+from course_tools.exercises.checker import Exercise, exercise
 from course_tools.exercises.judging import (
     MistakeError,
     as_number,
-    as_numbers,
     call,
     choice_judge,
     expect,
+    expect_array,
     number_judge,
 )
 
@@ -24,20 +24,18 @@ def unit_of_privacy() -> str:
     return "patient_id"
 
 
-_choose_unit = choice_judge(
-    unit_of_privacy,
-    {
-        "visit_id": "That protects one visit. A patient with thirty gets thirty times the epsilon.",
-        "none": "That says every row is a different person, and patients come back.",
-        "postcode": "That counts a whole postcode as one person, and a patient who moves as two.",
-    },
-)
-
 the_unit = Exercise(
     title="Choose the unit",
     asks_for="value",
     solved=unit_of_privacy,
-    judge=_choose_unit,
+    judge=choice_judge(
+        unit_of_privacy,
+        {
+            "visit_id": "That protects one visit. A patient with 30 gets 30 times the epsilon.",
+            "none": "That says every row is a different person, and patients come back.",
+            "postcode": "That makes a whole postcode one person, and a patient who moves two.",
+        },
+    ),
     nudge="Whose presence in the file is the secret?",
     reasoning="Neighbouring files differ by one patient, with all of their visits.",
     meaning="With max_points=1 the map counts patients' homes, and not visits.",
@@ -72,7 +70,15 @@ def looks_swapped(x: np.ndarray, y: np.ndarray, grid: Grid) -> bool:
     return bool(grid.count(y, x).sum() > grid.count(x, y).sum())
 
 
-def _judge_swapped(answer: Any, _rng: np.random.Generator) -> None:
+@exercise(
+    title="Swapped coordinates",
+    solved=looks_swapped,
+    nudge="`grid.count(x, y).sum()` is the number of points inside.",
+    reasoning="Counting both ways ignores missing values, and a few strays tip it only near a tie.",
+    meaning="Near a tie, one person's row would decide how everybody else's is read, and so move "
+    "the whole map. A release may use only rules that treat each row on its own.",
+)
+def swapped(answer: Any, _rng: np.random.Generator) -> None:
     grid = Grid(x=(10, 11), y=(59, 60), shape=(4, 4), degrees=True)
     for x, y, why in [
         ([10.2, 10.7], [59.5, 59.9], "These are inside as they are."),
@@ -97,23 +103,20 @@ def _judge_swapped(answer: Any, _rng: np.random.Generator) -> None:
             raise MistakeError(f"On {on}, the result should be {right}. {why}")
 
 
-swapped = Exercise(
-    title="Swapped coordinates",
-    asks_for="function",
-    solved=looks_swapped,
-    judge=_judge_swapped,
-    nudge="`grid.count(x, y).sum()` is the number of points inside.",
-    reasoning="Counting both ways ignores missing values, and a few strays tip it only near a tie.",
-    meaning="Near a tie, one person's row would decide how everybody else's is read, and so move "
-    "the whole map. A release may use only rules that treat each row on its own.",
-)
-
-
 def caption(table: pd.DataFrame, release: Any) -> str:
     return f"Map of about {release.noisy.sum()} visits"
 
 
-def _judge_helpful_caption(answer: Any, rng: np.random.Generator) -> None:
+@exercise(
+    title="The helpful caption",
+    solved=caption,
+    nudge="You do not need `table` at all. What do the noisy counts add up to?",
+    reasoning="The sum of the raw noisy counts is post-processing, and is right on average. "
+    "Rounding the true total would not do: one person can still tip it.",
+    meaning="The same total from a day earlier, or for a slightly different group. Two exact "
+    "totals make a differencing attack.",
+)
+def helpful_caption(answer: Any, rng: np.random.Generator) -> None:
     grid = Grid(x=(0, 10), y=(0, 10), shape=(100, 100))  # Mostly empty, as real maps are.
     for rows in (20_000, 83_000):
         table = pd.DataFrame(rng.random((rows + 1, 2)), columns=["x", "y"])
@@ -134,32 +137,27 @@ def _judge_helpful_caption(answer: Any, rng: np.random.Generator) -> None:
             )
 
 
-helpful_caption = Exercise(
-    title="The helpful caption",
-    asks_for="function",
-    solved=caption,
-    judge=_judge_helpful_caption,
-    nudge="You do not need `table` at all. What do the noisy counts add up to?",
-    reasoning="The sum of the raw noisy counts is post-processing, and is right on average. "
-    "Rounding the true total would not do: one person can still tip it.",
-    meaning="The same total from a day earlier, or for a slightly different group. Two exact "
-    "totals make a differencing attack.",
-)
-
-
 def believable(noisy: np.ndarray, epsilon: float, max_points: int) -> np.ndarray:
     confidence = 1 - 0.05 / noisy.size
     return noisy > error_bar(epsilon=epsilon, sensitivity=max_points, confidence=confidence)
 
 
-def _judge_believable(answer: Any, _rng: np.random.Generator) -> None:
+@exercise(
+    title="Which cells can you believe?",
+    solved=believable,
+    nudge="If each of 100 cells may be wrong 0.05% of the time, how often can any be wrong?",
+    reasoning="The chance that any of several things happens is at most the sum of their chances. "
+    "That is the union bound, and its use here is called a Bonferroni correction. Only noise "
+    "upwards can mark an empty cell, so the chance of a false mark is in fact at most 2.5%.",
+    meaning="Nothing much. It may be empty, or hold a few people whom the noise hides. Say 'too "
+    "few to tell', and not 'nobody lives here'.",
+)
+def believable_cells(answer: Any, _rng: np.random.Generator) -> None:
     for shape, epsilon, max_points in [((6, 10), 1, 1), ((20, 30), 0.5, 1), ((12, 12), 2, 5)]:
         noisy = np.arange(math.prod(shape)).reshape(shape) % 120 - 30
         on = f"{shape[0]} x {shape[1]} cells at epsilon {epsilon} and max_points {max_points}"
-        got = as_numbers(call(answer, noisy.copy(), epsilon, max_points, on=on), shape, on=on)
+        got = call(answer, noisy.copy(), epsilon, max_points, on=on)
         right = believable(noisy, epsilon, max_points)
-        if (got == right).all():
-            continue
         slips = {
             "That is the bar for one cell. Share the 5% among all the cells.": noisy
             > error_bar(epsilon=epsilon, sensitivity=max_points),
@@ -173,31 +171,24 @@ def _judge_believable(answer: Any, _rng: np.random.Generator) -> None:
                 np.abs(noisy), epsilon, max_points
             ),
         }
-        why = next((why for why, slip in slips.items() if (got == slip).all()), "")
-        raise MistakeError(
-            f"On {on}, mark the counts of {noisy[right].min()} and above. {why}".strip()
-        )
-
-
-believable_cells = Exercise(
-    title="Which cells can you believe?",
-    asks_for="function",
-    solved=believable,
-    judge=_judge_believable,
-    nudge="If each of 100 cells may be wrong 0.05% of the time, how often can any be wrong?",
-    reasoning="The chance that any of several things happens is at most the sum of their chances. "
-    "That is the union bound, and its use here is called a Bonferroni correction. Only noise "
-    "upwards can mark an empty cell, so the chance of a false mark is in fact at most 2.5%.",
-    meaning="Nothing much. It may be empty, or hold a few people whom the noise hides. Say 'too "
-    "few to tell', and not 'nobody lives here'.",
-)
+        shown = f"mark the counts of {noisy[right].min()} and above"
+        expect_array(got, right, on=on, slips=slips, shown=shown)
 
 
 def maps_per_year(total: float, margin: int, max_points: int) -> int:
     return math.floor(total / epsilon_for_error_bar(margin, sensitivity=max_points))
 
 
-def _judge_yearly_plan(answer: Any, _rng: np.random.Generator) -> None:
+@exercise(
+    title="Plan a year of maps",
+    solved=maps_per_year,
+    nudge="`epsilon_for_error_bar(margin, sensitivity=...)` is the price of one map.",
+    reasoning="The same people are in every map, so the epsilons add. Divide the total by the "
+    "price of one map, and round down.",
+    meaning="Larger cells do not change the error bar, but they hold more people, so you can "
+    "accept a wider margin. Twice the margin buys about twice the maps.",
+)
+def yearly_plan(answer: Any, _rng: np.random.Generator) -> None:
     for total, margin, max_points in [(2, 10, 1), (4, 25, 3), (1, 40, 2), (0.5, 2, 1)]:
         on = f"a total of {total}, a margin of {margin} and max_points {max_points}"
         exact = total / epsilon_for_error_bar(margin, sensitivity=max_points)
@@ -207,16 +198,3 @@ def _judge_yearly_plan(answer: Any, _rng: np.random.Generator) -> None:
             "Give a whole number of maps.": exact,
         }
         expect(call(answer, total, margin, max_points, on=on), int(exact), on=on, slips=slips)
-
-
-yearly_plan = Exercise(
-    title="Plan a year of maps",
-    asks_for="function",
-    solved=maps_per_year,
-    judge=_judge_yearly_plan,
-    nudge="`epsilon_for_error_bar(margin, sensitivity=...)` is the price of one map.",
-    reasoning="The same people are in every map, so the epsilons add. Divide the total by the "
-    "price of one map, and round down.",
-    meaning="Larger cells do not change the error bar, but they hold more people, so you can "
-    "accept a wider margin. Twice the margin buys about twice the maps.",
-)

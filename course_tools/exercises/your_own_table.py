@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from course_lib import error_bar
-from course_tools.exercises.checker import Exercise
+from course_tools.exercises.checker import Exercise, exercise
 from course_tools.exercises.judging import MistakeError, call, choice_judge, expect
 
 
@@ -40,7 +40,16 @@ def ticked(cells: pd.Series, option: str) -> list[str]:
     return [one(cell) for cell in cells]
 
 
-def _judge_ticked(answer: Any, _rng: np.random.Generator) -> None:
+@exercise(
+    title="Tick all that apply",
+    solved=ticked,
+    nudge="Split each cell at its commas, and strip the spaces from each part.",
+    reasoning="Each cell is read on its own, against an option from the questionnaire, so one "
+    "person's row changes nobody else's.",
+    meaning="`get_dummies` makes a column for every option that somebody gave. The names of the "
+    "columns would come from the rows, and a write-in would be published as a heading.",
+)
+def tick_boxes(answer: Any, _rng: np.random.Generator) -> None:
     for cells, option, why in [
         (["Bus", "Car"], "Bus", "Give 'Yes' or 'No' for each cell."),
         (["Car, Bus", "Car", "Car,Bus"], "Bus", "A comma may or may not have a space after it."),
@@ -55,25 +64,21 @@ def _judge_ticked(answer: Any, _rng: np.random.Generator) -> None:
             raise MistakeError(f"On {on}, you gave {gave!r:.200} and it should be {right}. {why}")
 
 
-tick_boxes = Exercise(
-    title="Tick all that apply",
-    asks_for="function",
-    solved=ticked,
-    judge=_judge_ticked,
-    nudge="Split each cell at its commas, and strip the spaces from each part.",
-    reasoning="Each cell is read on its own, against an option from the questionnaire, so one "
-    "person's row changes nobody else's.",
-    meaning="`get_dummies` makes a column for every option that somebody gave. The names of the "
-    "columns would come from the rows, and a write-in would be published as a heading.",
-)
-
-
 def people_needed(cells: int, tables: int, epsilon: float) -> int:
     bar = error_bar(epsilon=epsilon / tables)
     return max(4 * bar * cells, 20 * bar)
 
 
-def _judge_people_needed(answer: Any, _rng: np.random.Generator) -> None:
+@exercise(
+    title="How many must answer?",
+    solved=people_needed,
+    nudge="Find the error bar at one table's share. Each of the two rules then gives a least size.",
+    reasoning="The bar does not depend on the number of people. So each rule can be turned round: "
+    "four bars for every cell, and twenty bars in all.",
+    meaning="The rule is for an average cell. The group that you care about may be far smaller, "
+    "so size the survey for that group, or merge it with its neighbours.",
+)
+def enough_people(answer: Any, _rng: np.random.Generator) -> None:
     for cells, tables, epsilon in [(12, 3, 1), (2, 1, 1), (30, 5, 2), (3, 4, 0.5)]:
         on = f"{cells} cells, {tables} tables and epsilon {epsilon}"
         bar = error_bar(epsilon=epsilon / tables)
@@ -88,24 +93,19 @@ def _judge_people_needed(answer: Any, _rng: np.random.Generator) -> None:
         expect(call(answer, cells, tables, epsilon, on=on), right, on=on, slips=slips)
 
 
-enough_people = Exercise(
-    title="How many must answer?",
-    asks_for="function",
-    solved=people_needed,
-    judge=_judge_people_needed,
-    nudge="Find the error bar at one table's share. Each of the two rules then gives a least size.",
-    reasoning="The bar does not depend on the number of people. So each rule can be turned round: "
-    "four bars for every cell, and twenty bars in all.",
-    meaning="The rule is for an average cell. The group that you care about may be far smaller, "
-    "so size the survey for that group, or merge it with its neighbours.",
-)
-
-
 def without_margins(tables: list[tuple[str, ...]]) -> list[tuple[str, ...]]:
     return [one for one in tables if not any(set(one) < set(other) for other in tables)]
 
 
-def _judge_without_margins(answer: Any, _rng: np.random.Generator) -> None:
+@exercise(
+    title="Ask for less",
+    solved=without_margins,
+    nudge="`set(a) < set(b)` says whether b has all of a's columns, and more.",
+    reasoning="Adding up a published table is post-processing, so its margins cost nothing.",
+    meaning="When the margin is your headline and the large table has many cells. A sum of many "
+    "noisy cells carries the noise of them all, so a table of its own can be more accurate.",
+)
+def fewer_tables(answer: Any, _rng: np.random.Generator) -> None:
     cases: list[tuple[list[tuple[str, ...]], str]] = [
         ([("year",), ("year", "travel")], "Drop a table that another one adds up to."),
         ([("age",), ("year", "travel")], "Keep a small table that no other one contains."),
@@ -120,15 +120,3 @@ def _judge_without_margins(answer: Any, _rng: np.random.Generator) -> None:
         is_tables = np.iterable(got) and all(map(np.iterable, got := list(got)))
         if not is_tables or sorted(sorted(map(str, t)) for t in got) != sorted(map(sorted, right)):
             raise MistakeError(f"On {tables}, the result should be {right}. {why}")
-
-
-fewer_tables = Exercise(
-    title="Ask for less",
-    asks_for="function",
-    solved=without_margins,
-    judge=_judge_without_margins,
-    nudge="`set(a) < set(b)` says whether b has all of a's columns, and more.",
-    reasoning="Adding up a published table is post-processing, so its margins cost nothing.",
-    meaning="When the margin is your headline and the large table has many cells. A sum of many "
-    "noisy cells carries the noise of them all, so a table of its own can be more accurate.",
-)

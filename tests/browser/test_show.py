@@ -85,6 +85,18 @@ def show(server, page):
     )
 
 
+def test_a_show_draws_nothing_for_real(show):
+    show.go(TOTAL)
+    show.run(
+        "from course_lib import release_tables\n"
+        "release_tables(bills.to_frame(), {'bill': [23]}, ['bill'], person=None, epsilon=1)"
+    )
+    expect(show.output).to_contain_text("slide show only rehearses")
+    show.run('print("total", bills.sum())')
+    expect(show.output).to_contain_text("total 123")
+    show.slide.page.keyboard.press("Escape")
+
+
 def test_the_keys_move_through_a_lesson_that_has_been_run(server, page, show):
     page.keyboard.press("Home")
     expect(show.slide).to_contain_text("My own lesson")

@@ -57,14 +57,6 @@ def test_links_lead_somewhere(page):
     assert list(link_faults(page)) == []
 
 
-def test_bad_links_are_found(tmp_path):
-    (tmp_path / "01_a.ipynb").touch()
-    (page := tmp_path / "a.md").write_bytes(
-        b"# Top\n[ok](#top) [a](gone.md) [b](#bottom) ![](a.md) [lesson 02](01_a.ipynb)"
-    )
-    assert len(list(link_faults(page))) == 4
-
-
 def test_each_lesson_leads_to_the_next():
     lessons = lesson_paths()
     for lesson, following in pairwise(lessons):

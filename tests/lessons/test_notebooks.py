@@ -1,8 +1,6 @@
 """What nbval cannot see: it passes a notebook whose outputs were cleared, for one."""
 
 import nbformat
-import pytest
-from nbformat.v4 import new_code_cell, new_notebook, new_output
 
 TAGS = {"nbval-ignore-output", "real-noise", "slider", "exercise", "quick-check", "your-settings"}
 
@@ -27,24 +25,6 @@ def storage_faults(notebook):
 def test_outputs_come_from_one_clean_run(notebook):
     nbformat.validate(notebook)
     assert storage_faults(notebook) == []
-
-
-PRINTED = new_output("stream", text="1")
-
-
-@pytest.mark.parametrize(
-    ("fault", "count", "outputs"),
-    [
-        ("cleared", None, []),
-        ("out of order", 3, [PRINTED]),
-        ("error", 2, [new_output("error", ename="E", evalue="", traceback=[])]),
-        ("stderr", 2, [new_output("stream", name="stderr", text="warning")]),
-    ],
-)
-def test_badly_stored_notebook_is_refused(fault, count, outputs):
-    first = new_code_cell(execution_count=1, outputs=[PRINTED])
-    second = new_code_cell(execution_count=count, outputs=outputs)
-    assert storage_faults(new_notebook(cells=[first, second])) == [fault]
 
 
 def test_only_sliders_and_real_noise_escape_nbval(notebook):

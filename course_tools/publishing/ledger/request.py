@@ -36,7 +36,7 @@ class Request:
     def digest(self) -> str:
         """Stands for what each person adds to the release, in any order and spelling."""
         people = self.rows.people
-        owners, totals = _totals(np.asarray(hash_array(self.rows.content), np.uint64), people.of_row)
+        owners, totals = _totals(hash_array(self.rows.content), people.of_row)
         return _sha256(hash_array(totals + people.id_hashes[owners]) if people.ids else totals)
 
     @cached_property
@@ -85,7 +85,7 @@ def marks_of(*texts: str) -> Marks:
     return hash_array(np.array(texts, dtype=object), categorize=False)
 
 
-def _totals(hashes: Marks, person: NDArray[np.intp]) -> tuple[NDArray[np.intp], Marks]:
+def _totals(hashes: np.ndarray, person: NDArray[np.intp]) -> tuple[NDArray[np.intp], Marks]:
     """The people who have rows, and the sum of each one's hashes, which no reordering changes."""
     rows = np.bincount(person)
     totals = np.zeros(len(rows), np.uint64)

@@ -270,18 +270,35 @@ def git(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("name", ["my-lessons", "elsewhere"])
-@pytest.mark.parametrize("rules", ["no folder", None, b"*.tmp", b"*\r\n"])
-def test_git_never_sees_the_folder(git, tmp_path, name, rules):
-    if rules != "no folder":
+@pytest.mark.parametrize("exists", [False, True])
+def test_git_never_sees_a_folder_that_is_all_ours(git, tmp_path, name, exists):
+    if exists:
         (tmp_path / name).mkdir()
-    if isinstance(rules, bytes):
-        (tmp_path / name / ".gitignore").write_bytes(rules)
     for _ in range(2):
         start(*([] if name == "my-lessons" else [name]))
     (tmp_path / name / "patients.csv").touch()
-    assert git() == []
-    lines = (tmp_path / name / ".gitignore").read_bytes().split()
-    assert lines == ([b"*.tmp", b"*"] if rules == b"*.tmp" else [b"*"])
+    assert git() == [] and (tmp_path / name / ".gitignore").read_bytes().split() == [b"*"]
+
+
+@pytest.mark.parametrize("rules", [None, b"*.tmp", b"*.tmp\r\n"])
+def test_in_a_folder_of_other_work_git_ignores_only_what_is_ours(git, tmp_path, rules):
+    def touch(*names):
+        for name in names:
+            (tmp_path / "notes" / name).parent.mkdir(parents=True, exist_ok=True)
+            (tmp_path / "notes" / name).touch()
+
+    theirs = ["01_joinability.md", "essay.ipynb", "press-release/draft.md", "week2/glossary.md"]
+    touch(*theirs[:2])
+    if rules:
+        (tmp_path / "notes/.gitignore").write_bytes(rules)
+        touch("scrap.tmp")
+    for _ in range(2):
+        start("notes")
+    touch(*theirs[2:], "10_your_own_data-Copy1.ipynb", "travel_survey-csv-tables/index.html")
+    touch("data/NOT-FOR-PUBLICATION-map.html", "students.budget", ".ipynb_checkpoints/a.ipynb")
+    assert git() == [f"notes/{name}".encode() for name in [".gitignore", *theirs]]
+    lines = (tmp_path / "notes/.gitignore").read_bytes().split()
+    assert len(lines) == len(set(lines))
 
 
 def test_lessons_at_the_top_of_a_repository_do_not_hide_its_other_files(git, tmp_path):
