@@ -81,7 +81,7 @@ def _refitted_traces(refitter: Refitter, records: pd.Index) -> pd.DataFrame:
         return max(float(np.abs(answers - before).max()) for answers in shuffled)
 
     if (floor := furthest(_CONTROLS)) <= _ROUNDING * np.ptp(before) + 1e-12 * np.abs(before).max():
-        return moves.assign(floor=0.0)  # Sums in another order differ in their last digits.
+        return moves  # Sums in another order differ in their last digits.
     floor = max(floor, furthest(len(records)))  # Luck gets as many tries here as among the records.
     if (unclear := moves["trace"] <= 2 * floor).any():
         warnings.warn(
