@@ -68,8 +68,7 @@ def naming_damage(folder: Path) -> Iterator[None]:
     except (KeyError, TypeError, ValueError, FileNotFoundError) as error:
         raise DamageError(
             f"The release in {folder} has been changed or damaged ({type(error).__name__}: "
-            f"{error}). Restore it from a copy, or move it away and run the call or plan that "
-            "published to it: the ledger gives back the same noisy counts."
+            f"{error}). Restore it from a copy: a new draw would be a second release."
         ) from error
 
 

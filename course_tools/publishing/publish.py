@@ -13,7 +13,13 @@ import pandas as pd
 
 from course_lib.columns import plain_name
 from course_lib.privacy.parameters import require_generator
-from course_tools.publishing.errors import ConflictError, InUseError, UndecidedError, storing
+from course_tools.publishing.errors import (
+    ConflictError,
+    DamageError,
+    InUseError,
+    UndecidedError,
+    storing,
+)
 from course_tools.publishing.folder import (
     holds_release,
     naming_damage,
@@ -145,17 +151,21 @@ class Publisher(Generic[Kind]):
 
     def reopen(self, folder: Path) -> tuple[Kind, Origin]:
         """The saved release, unless it has other settings or is known to be of other rows."""
-        if clash := self.clash(folder):
-            raise ConflictError(clash)
-        manifest = read_manifest(folder)
-        with naming_damage(folder):
-            saved = self.kind.load(self.request.settings.from_manifest(manifest), folder, manifest)
+        try:
+            saved = self._load(folder)
+        except DamageError as damage:
+            with self.transaction() as (ledger, _):
+                if not (earlier_draw(ledger, self.request, folder)):
+                    raise
+            raise DamageError(
+                f"{damage} Or move it away, and run this again: the ledger has its noisy counts."
+            ) from damage
         with self.transaction() as (ledger, _):
             known = vouch(ledger, self.request, folder, _packed(saved.drawn), saved.simulated)
         return saved, "reopened" if known else "found"
 
-    def clash(self, folder: Path) -> str | None:
-        """The first setting in which the release that is saved in `folder` differs, in words."""
+    def _load(self, folder: Path) -> Kind:
+        """The saved release, or an error that names the first setting in which it differs."""
         settings, manifest = self.request.settings, read_manifest(folder)
         asked, saved = settings.public() | {"simulated": self.rng is not None}, manifest
         with naming_damage(folder):
@@ -169,11 +179,12 @@ class Publisher(Generic[Kind]):
             )
             is_column = name in ("x", "y", "person") and "null" not in (was, now)
             if plain_name(saved[name]) != plain_name(asked[name]) if is_column else was != now:
-                return (
+                raise ConflictError(
                     f"{folder} holds a release with a different {name}=: {was:.300}, and not "
                     f"{now:.300}. Change it back to open that one. {SECOND_RELEASE}"
                 )
-        return None
+        with naming_damage(folder):
+            return self.kind.load(settings.from_manifest(manifest), folder, manifest)
 
 
 def _packed(drawn: Draw) -> bytes:

@@ -26,9 +26,9 @@ def exact_sum(epsilons: Iterable[float]) -> Fraction:
 class Budget:
     """A total of pure epsilon for one set of people, which refuses to be overspent.
 
-    Once a release or a plan has been given the budget, every real release about those people
-    counts against it, earlier or later. With a `path` it is kept in the ledger and in that file,
-    and the same call opens it again. Without one it lasts as long as the kernel.
+    A release or a plan that is given the budget charges it for every real release about the same
+    people. With a `path` it is kept in the ledger and in that file, and the same call opens it
+    again. Without one it lasts as long as the kernel.
     """
 
     def __init__(self, *, epsilon: float, path: str | PathLike[str] | None = None) -> None:
@@ -104,17 +104,20 @@ class Budget:
         """Spend `epsilon`, or raise `ValueError` and spend nothing. Call it before drawing."""
         with self._charges() as charges:
             self.refuse_overspending(epsilon, charges)
-            charges[secrets.token_hex(8)] = Charge(purpose, float(epsilon))
+            charges[secrets.token_hex(8)] = Charge(str(purpose), float(epsilon))
 
     def leave_out(self, release: str) -> None:
         """Stop counting a `release` of `earlier_releases()` that is really about other people."""
-        with self._charges() as charges:
-            if release not in charges or charges[release].certain:
+        with self.transaction(self._last_ledger, None) as (ledger, charges):
+            key = str(release)
+            if key not in [entry.key for entry in ledger.releases()]:
+                raise ReleaseError(f"{key!r:.80} is not a release in earlier_releases().")
+            if key in charges and charges[key].certain:
                 raise ReleaseError(
-                    f"{release!r} is not a release that this budget counts on a likeness alone. "
-                    "Give one from earlier_releases() with same_people true and same_rows false."
+                    f"{key} is of the very rows that this budget is for. "
+                    "For other people, make a budget with another path."
                 )
-            charges[release] = charges[release]._replace(epsilon=0.0)
+            charges[key] = Charge("left out", 0.0, certain=False)
 
     def refuse_overspending(self, epsilon: float, charges: Charges) -> None:
         """`require`, inside a `transaction`."""

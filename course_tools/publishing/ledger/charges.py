@@ -64,7 +64,7 @@ def stored_charges(ledger: Ledger, path: Path) -> Iterator[Charges]:
 
 def catch_up(charges: Charges, ledger: Ledger, request: Request | None) -> None:
     """Add the releases that are about the people of `request`, or of those charged already."""
-    if request:
+    if request and not request.is_course_data:  # A reader goes on to a file of their own.
         for entry in ledger.releases_sharing(request.marks_of_rows):
             _add(charges, entry, certain=True)
     ours = [e for e in ledger.releases() if e.key in charges and charges[e.key].certain]

@@ -22,11 +22,12 @@ _CAUSES = {
 
 def ensure_file(path: Path, table: str) -> None:
     """Make the file if there is none. It has `table` from the start, so an empty one is damage."""
-    with storing(str(path)), suppress(FileExistsError), closing(sqlite3.connect(":memory:")) as new:
+    with storing(str(path)), closing(sqlite3.connect(":memory:")) as new:
         if not path.exists():
             new.execute(f"CREATE TABLE {table}")
             path.parent.mkdir(parents=True, exist_ok=True)
-            with open(path, "xb", opener=partial(os.open, mode=0o600)) as file:
+            private = partial(os.open, mode=0o600)
+            with suppress(FileExistsError), open(path, "xb", opener=private) as file:
                 file.write(new.serialize())
     if not path.stat().st_size:
         time.sleep(0.2)  # Another program may be making it at this moment.

@@ -12,6 +12,7 @@ from pandas.util import hash_array, hash_pandas_object
 
 from course_lib.columns import plain_name
 from course_lib.datasets import DATA
+from course_tools.publishing.distinct import distinct_texts
 from course_tools.publishing.release import Rows, Settings
 
 Marks = NDArray[np.uint64]
@@ -50,8 +51,7 @@ class Request:
         """A hash of each row of the whole table, and one of each column that is not constant."""
         rows, columns = np.zeros(len(self.table), np.uint64), []
         for name, cells in self.table.items():
-            plain = cells.astype(str) if cells.dtype == object else cells  # A list has no hash.
-            hashes = hash_pandas_object(plain, index=False).to_numpy()
+            hashes = _cell_hashes(cells)
             rows += hash_array(hashes + marks_of(plain_name(name)))
             if (hashes != hashes[:1]).any():
                 columns.append(hashlib.sha256(hashes.tobytes()).hexdigest())
@@ -64,13 +64,12 @@ class Request:
 
     @cached_property
     def marks(self) -> Marks:
-        """Those, the file's name, each column, and each id. With no ids, each row."""
+        """Those, the file's name, and each column, row and id."""
         marks = [self.marks_of_rows, marks_of(*self._hashes[1])]
         if self.file:
             marks.append(marks_of(str(folder_stem(self.file))))
         if not self.is_course_data:  # Its made-up ids would match real ones by chance.
-            people = self.rows.people
-            marks.append(people.id_hashes if people.ids else self._hashes[0])
+            marks += [self._hashes[0], self.rows.people.id_hashes]
         return np.sort(pd.unique(np.concatenate(marks)))
 
 
@@ -83,6 +82,16 @@ def folder_stem(file: Path) -> Path:
 def marks_of(*texts: str) -> Marks:
     """A mark for each text."""
     return hash_array(np.array(texts, dtype=object), categorize=False)
+
+
+def _cell_hashes(cells: pd.Series) -> Marks:
+    """The same for 30, 30.0 and "30", since one more row can change a column's dtype."""
+    if cells.dtype.kind in "iuf":
+        return hash_array(cells.to_numpy(float, na_value=np.nan))
+    rows, texts = distinct_texts(cells)
+    numbers = pd.to_numeric(pd.Series(texts), errors="coerce").to_numpy(float)
+    is_word = np.isnan(numbers) & np.array(list(map(bool, texts)))
+    return np.where(is_word, marks_of(*texts), hash_array(numbers))[rows]
 
 
 def _totals(hashes: np.ndarray, person: NDArray[np.intp]) -> tuple[NDArray[np.intp], Marks]:

@@ -36,6 +36,12 @@ class InternalReport:
     checks: pd.DataFrame
     metrics: HeatmapMetrics | None
 
+    @property
+    def maps(self) -> dict[str, np.ndarray]:
+        """The maps to show side by side, by caption. Students' copies of lesson 10 use them."""
+        cut = {} if (self.true == self.limited).all() else {"True, after the limit": self.limited}
+        return {"True": self.true, **cut, "Released": self.release.counts}
+
     @cached_property
     def html(self) -> str:
         """What `save` writes."""

@@ -14,7 +14,7 @@ import pandas as pd
 
 from course_lib.columns import column
 from course_lib.privacy.parameters import require_whole
-from course_tools.publishing.errors import ConflictError, PlanError, UndecidedError
+from course_tools.publishing.errors import ConflictError, PlanError, ReleaseError, UndecidedError
 from course_tools.publishing.folder import holds_release
 from course_tools.publishing.ledger.budget import Budget, check_budget
 from course_tools.publishing.ledger.records import in_a_show, open_ledger
@@ -115,8 +115,16 @@ class FilePlan(ABC, Generic[KindOfSettings]):
         """How the file that was last read differs grossly from what was planned for."""
         return mismatch_in_rows(rows, self._settings, self.people)
 
-    def _read_file(self) -> pd.DataFrame:
-        return read_table(self._path, **self.reading)
+    def _read_file(self, *as_text: str) -> pd.DataFrame:
+        text = self.reading.get("text", ())
+        text = [*([text] if isinstance(text, str) else text), *as_text]
+        try:
+            return read_table(self._path, **{**self.reading, "text": text})
+        except ValueError as error:
+            raise PlanError(
+                f"{error} (In a plan, options for reading go in reading=, as in "
+                "reading={'sheet': 'Data'}.)"
+            ) from None
 
     def table(self) -> pd.DataFrame:
         """The file's rows, once every column that the plan names has been found. Not private."""
@@ -131,19 +139,16 @@ class FilePlan(ABC, Generic[KindOfSettings]):
         with self._path.open("rb") as file:
             checksum = hashlib.file_digest(file, "sha256").digest()
         if checksum != self._last.checksum:
-            try:
-                table = self._read_file()
-            except ValueError as error:
-                raise PlanError(
-                    f"{error} (In a plan, options for reading go in reading=, as in "
-                    "reading={'sheet': 'Data'}.)"
-                ) from None
+            table = self._read_file()
             for setting, name in [("person", self.person), *self._columns()]:
                 try:
                     if name is not None:
                         column(table, name)
                 except ValueError as error:
                     raise PlanError(f"Check {setting}=. {error}") from None
+            ids = column(table, self.person) if self.person else None
+            if ids is not None and ids.dtype.kind in "iuf" and ids.hasnans:
+                table = self._read_file(str(ids.name))  # Among numbers, Nat was taken for a blank.
             self._last.checksum, self._last.table, self._last.request = checksum, table, None
         return self._last.table
 
@@ -184,9 +189,12 @@ class FilePlan(ABC, Generic[KindOfSettings]):
         if not self._can_publish:
             return Text("\n".join([*words, "With no coordinates there is nothing to publish."]))
         publisher = self._publisher()
+        try:
+            if holds_release(self._folder):  # It may be one that the ledger has yet to see.
+                publisher.reopen(self._folder)
+        except ReleaseError as stop:
+            words.append(str(stop))
         words += spending.total_in_words(publisher, self._folder)
-        if holds_release(self._folder) and (clash := publisher.clash(self._folder)):
-            words.append(clash)
         words.append(f"The code of this plan, with this file: {_code(publisher.request)}")
         return Text("\n".join(words))
 

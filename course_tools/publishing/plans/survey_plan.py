@@ -21,7 +21,6 @@ from course_tools.publishing.surveys.codebook import OTHER, Codebook, CodebookLi
 from course_tools.publishing.surveys.means import Mean
 from course_tools.publishing.synthetic.settings import SyntheticSettings
 from course_tools.publishing.tables.settings import TableSettings
-from course_tools.reading.tables import read_table
 from course_tools.reading.values import MostlyNumbersWarning
 
 _WORTH_A_LOOK = 0.05  # The share of unlisted answers that the summary points out.
@@ -60,16 +59,12 @@ class SurveyPlan(FilePlan[TableSettings | SyntheticSettings]):
         averaged = (("means", mean.column) for mean in self._settings.means)
         return [*(("codebook", name) for name in self._settings.codebook), *averaged]
 
-    def _read_file(self) -> pd.DataFrame:
+    def _read_file(self, *as_text: str) -> pd.DataFrame:
         # Among numbers the reader takes "None" for a blank, but the codebook says it is an answer.
-        book, text = self._settings.codebook, self.reading.get("text", ())
-        text = [
-            *([text] if isinstance(text, str) else text),
-            *filter(book.lists_a_missing_word, book),
-        ]
+        book = self._settings.codebook
         # Numbers are still read from text, and `quick_look` counts the cells that hold none.
         with warnings.catch_warnings(action="ignore", category=MostlyNumbersWarning):
-            return read_table(self._path, **{**self.reading, "text": text})
+            return super()._read_file(*as_text, *filter(book.lists_a_missing_word, book))
 
     def _fit(self) -> pd.DataFrame:
         """How each column of the file that was last read fits the codebook."""

@@ -112,10 +112,21 @@ def test_every_kind_and_every_unsaved_draw_adds_to_the_total_but_no_copy_or_simu
         (staff(seed=1).assign(id=lambda rows: rows.id.map("{:05}".format)), "id", True),
         (staff().assign(id=lambda rows: rows.id + 1000), "id", True),
         (staff()[["pet", "travel"]], None, True),
+        (staff()[5:], None, True),
+        (staff()[5:].astype(str).assign(x=lambda rows: ["none", *rows.x[1:]]), None, True),
         (staff(seed=1, first_id=200), "id", False),
         (staff(seed=1)[["pet", "travel"]], None, False),
     ],
-    ids=["one id", "padded", "new ids", "some columns", "others", "others with no ids"],
+    ids=[
+        "one id",
+        "padded",
+        "new ids",
+        "some columns",
+        "some rows",
+        "as text",
+        "others",
+        "others with no ids",
+    ],
 )
 def test_who_counts_as_these_people(earlier, person, same_people):
     by_hand(earlier, person=person)
@@ -140,7 +151,7 @@ def test_other_people_who_are_numbered_alike_can_be_left_out_but_the_same_rows_c
         published(plan)
     plan.budget.leave_out(plan.earlier_releases().release[0])
     assert published(plan).origin == "drawn" and plan.budget.spent == 1
-    with pytest.raises(ReleaseError, match="likeness"):
+    with pytest.raises(ReleaseError, match="very rows"):
         plan.budget.leave_out(plan.earlier_releases().release[1])
 
 
@@ -320,6 +331,32 @@ def test_the_advice_about_a_damaged_folder_can_be_followed():
     stops_in_one_line(DamageError, "move it away", lambda: published(tables()))
     first.folder.rename("damaged")
     assert published(tables()).release.drawn == first.release.drawn
+
+
+def test_a_damaged_folder_from_elsewhere_is_promised_no_restoring(go_to_another_computer):
+    (published(tables()).folder / "table-1.csv").unlink()
+    go_to_another_computer()
+    with pytest.raises(DamageError, match="second release") as stop:
+        published(tables())
+    assert "move it away" not in str(stop.value)
+
+
+def test_a_summary_counts_once_the_release_that_was_saved_in_its_folder_by_hand():
+    by_hand().save("by hand")
+    plan = tables(tables=[("pet",)], folder="by hand", budget=Budget(epsilon=1.5))
+    assert total(plan.summary()) == 1 and "This needs" not in repr(plan.summary())
+
+
+def test_a_release_can_be_left_out_beforehand_and_so_can_the_courses_own():
+    by_hand(staff(seed=1)[:150])
+    (budget := Budget(epsilon=1)).leave_out(releases()[0].key)
+    example = {"codebook": {"Year": [1, 2, 3, 4]}, "tables": ["Year"], "person": "StudentNumber"}
+    published(
+        SurveyPlan(data_path("travel_survey.csv"), epsilon=1, people=4000, budget=budget, **example)
+    )
+    assert budget.spent == 1
+    budget.leave_out(releases()[1].key)
+    assert published(tables(budget=budget)).origin == "drawn" and budget.spent == 1
 
 
 def test_programs_that_publish_to_one_folder_at_once_get_one_release():

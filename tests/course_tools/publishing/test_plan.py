@@ -93,13 +93,14 @@ def test_a_file_over_the_limit_is_refused_unread(make, monkeypatch):
 
 
 @PLANS
-def test_unclear_ids_reach_every_step(make):
-    VISITS.assign(id=["Nat", "Blank", *(f"P{n}" for n in range(58))]).to_csv(
+@pytest.mark.parametrize(("blank", "letter"), [("Blank", "P"), ("Null", "")])
+def test_unclear_ids_reach_every_step(make, blank, letter):
+    VISITS.assign(id=["Nat", blank, *(f"{letter}{n}" for n in range(58))]).to_csv(
         "visits.csv", index=False
     )
     with pytest.raises(ValueError, match="unclear_ids"):
         make().summary()
-    plan = replace(make(), unclear_ids={"Nat": "person", "Blank": "nobody"})
+    plan = replace(make(), unclear_ids={"Nat": "person", blank: "nobody"})
     assert plan.row_fates()["rows"][["no person", "counted"]].tolist() == [1, 59]
     assert plan.publish(plan.code).origin == "drawn"
 
