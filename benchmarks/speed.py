@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+import scratch_ledger  # noqa: F401
 from scipy import stats
 
 import course_lib as course

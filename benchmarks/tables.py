@@ -22,6 +22,7 @@ from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
+import scratch_ledger  # noqa: F401
 
 from course_lib import load_adult, release_tables
 
