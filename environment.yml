@@ -20,6 +20,7 @@ dependencies:
   - scipy>=1.14
   - threadpoolctl>=3.5
   - tqdm>=4.66
+  - xlsxwriter>=3.2
   # For the tests.
   - hypothesis>=6.115
   - nbval>=0.11
@@ -31,5 +32,6 @@ dependencies:
       - jupyterlab-rise>=0.43.1
       - latex2mathml>=3.77
       - opendp>=0.14
+      - python-calamine>=0.12
       - playwright>=1.48
       - --editable .

@@ -1,6 +1,7 @@
 """Finding a column by the name a person would type, and reading its cells as numbers."""
 
 import math
+import unicodedata
 from typing import Any
 
 import numpy as np
@@ -8,10 +9,11 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 Floats = NDArray[np.float64]
+_TYPESET = str.maketrans("\u2018\u2019\u201c\u201d\u2013\u2014", "''\"\"--")
 
 
 def column(table: pd.DataFrame, name: Any) -> pd.Series:
-    """The column called `name`, or else the one that differs only in case or outer spaces."""
+    """The column called `name`, or else the one that differs only as `plain_name` allows."""
     if not isinstance(table, pd.DataFrame):
         raise ValueError(f"Expected a DataFrame, not {type(table).__name__}. Try read_table(path).")
     headers = list(table.columns)
@@ -28,8 +30,8 @@ def column(table: pd.DataFrame, name: Any) -> pd.Series:
 
 
 def plain_name(name: Any) -> str:
-    """A column's name without its letter case and outer spaces."""
-    return str(name).strip().casefold()
+    """A name or an answer without its letter case and width, its spacing and its typeset marks."""
+    return " ".join(unicodedata.normalize("NFKC", str(name)).translate(_TYPESET).casefold().split())
 
 
 def as_floats(values: ArrayLike) -> Floats:
@@ -58,7 +60,7 @@ def number_in(cell: Any) -> float:
     """The number in a cell, so that 3, 3.0 and "3" are one value; NaN if there is none."""
     if isinstance(cell, str | np.float32):
         text = str(cell).strip().casefold().replace("−", "-")
-        cell = {"true": 1, "false": 0}.get(text, text)
+        cell = {"true": 1, "false": 0}.get(text, text.replace("_", "?"))  # float takes 1_2 for 12.
     try:
         return float(cell)
     except (TypeError, ValueError, OverflowError):

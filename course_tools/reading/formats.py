@@ -8,19 +8,15 @@ from pathlib import Path, PurePath
 
 MAX_BYTES = 1_000_000_000
 MAX_ROWS = 20_000_000
-WORKBOOKS = (".xlsx", ".xlsm")
-OLD_EXCEL = b"\xd0\xcf\x11\xe0"
+WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 
 # For each ending: the format, the line that reads it, and the package that the line needs.
 OTHERS = {
-    ".dta": ("Stata", "pd.read_stata(path)", ""),
     ".sav": ("SPSS", "pd.read_spss(path)", "pyreadstat"),
     ".zsav": ("SPSS", "pd.read_spss(path)", "pyreadstat"),
     ".sas7bdat": ("SAS", "pd.read_sas(path)", ""),
     ".parquet": ("Parquet", "pd.read_parquet(path)", "pyarrow"),
     ".feather": ("Feather", "pd.read_feather(path)", "pyarrow"),
-    ".xls": ("Excel's old xls", "pd.read_excel(path, dtype=str, na_filter=False)", "xlrd"),
-    ".ods": ("OpenDocument (ods)", "pd.read_excel(path, dtype=str, na_filter=False)", "odfpy"),
     ".json": ("JSON", "pd.read_json(path, dtype=False)", ""),
     ".jsonl": ("JSON Lines", "pd.read_json(path, dtype=False, lines=True)", ""),
     ".ndjson": ("JSON Lines", "pd.read_json(path, dtype=False, lines=True)", ""),
@@ -44,7 +40,9 @@ def contents(path: Path) -> tuple[str, bytes]:
         raise ValueError(f"The zip cannot be opened here ({error}). Unpack it first.") from None
     ending = PurePath(name).suffix
     _refuse_other_formats(ending, data[:1000].removeprefix(b"\xef\xbb\xbf"))
-    return ending, data
+    # Many web sites give the ending .xls to plain text.
+    is_text = ending == ".xls" and not data.startswith((b"\xd0\xcf", b"PK\x03", b"<"))
+    return ".txt" if is_text else ending, data
 
 
 def check_size(size: int, limit: int, unit: str) -> None:
@@ -74,7 +72,7 @@ def _unzip(data: bytes) -> tuple[str, bytes]:
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         # macOS adds a hidden twin of each file, and a .txt beside a table is a read-me.
         names = [name for name in archive.namelist() if not PurePath(name).name.startswith(".")]
-        endings = (".csv", ".tsv", *WORKBOOKS, *OTHERS)
+        endings = (".csv", ".tsv", ".dta", *WORKBOOKS, *OTHERS)
         tables = [name for name in names if name.lower().endswith(endings)]
         tables = tables or [name for name in names if name.lower().endswith(".txt")]
         if len(tables) != 1:
@@ -91,8 +89,6 @@ def _refuse_other_formats(ending: str, start: bytes) -> None:
         ending = ".json"
     if ending == ".json" and b'"FeatureCollection"' in start:
         ending = ".geojson"
-    if ending == ".xls" and not start.startswith((OLD_EXCEL, b"PK\x03", b"<")):
-        return  # many web sites give this ending to plain text
     if ending in OTHERS:
         name, line, package = OTHERS[ending]
         raise ValueError(

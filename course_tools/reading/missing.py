@@ -1,35 +1,6 @@
-"""The words that programs and people write where there is no value."""
+"""What programs and people write where there is no value, in `str.casefold` form."""
 
-MISSING_WORDS: frozenset[str] = frozenset(
-    {
-        *(
-            "na",
-            "n/a",
-            "n.a.",
-            "<na>",
-            "nan",
-            "-nan",
-            "nat",
-            "null",
-            "(null)",
-            r"\n",
-            "none",
-            "missing",
-        ),
-        *(".", "..", "-", "--", "–", "—", "?"),
-        *(
-            "#n/a",
-            "#na",
-            "#div/0!",
-            "#value!",
-            "#ref!",
-            "#name?",
-            "#num!",
-            "#null!",
-            "#spill!",
-            "#calc!",
-            "#error!",
-        ),
-    }
+MISSING_WORDS = frozenset(
+    r"""na n/a n.a. <na> nan -nan nat null (null) \n none missing . .. - -- – — ?
+    #n/a #na #div/0! #value! #ref! #name? #num! #null! #spill! #calc! #error!""".split()  # noqa: SIM905
 )
-"""In `str.casefold` form. The empty cell is missing too, and is not listed."""

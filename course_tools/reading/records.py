@@ -1,4 +1,4 @@
-"""Rows that would be counted as people and are not: more header, units, totals and notes."""
+"""Rows that would be counted as people and plainly are not: more header, units, totals, notes."""
 
 import re
 from collections.abc import Collection, Sequence
@@ -7,13 +7,16 @@ from itertools import zip_longest
 import numpy as np
 import pandas as pd
 
+from course_tools.reading.cells import Column
+from course_tools.reading.decimals import is_number
 from course_tools.reading.missing import MISSING_WORDS
-from course_tools.reading.numerals import is_number
 
-UNIT_OR_RULE = r"\([^\d-].*\)|\[[^\d-].*\]|[-–—=_:]*"
-TOTAL = r"(grand |sub-?)?totals?\W*|totals? ?[(:].*|totals? (for|of) .*|.+ total"
+# Units in brackets, a ruled line, KoboToolbox's tags and SurveyMonkey's second header.
+_NO_ANSWER = r"\([^\d-].*\)|\[[^\d-].*\]|[-–—=_:]*|#[a-z].*|(open-ended )?response"
+_UNIT = r".*[/%°].*|[kcm]?[mgls]|(year|month|week|day|hour|minute|yr|hr|min|lb)s?|eur|usd|gbp"
+_TOTAL = r"(grand |sub-?)?totals?\W*|totals? ?[(:].*|totals? (for|of) .*|.+ total"
 # Elsewhere these could be a name or an answer, so they count only at the start of the last row.
-SUMMARY = r"(sum|mean|average|overall|gesamt|summe|totaal|totale|total .*)\W*"
+_SUMMARY = r"(sum|mean|average|overall|gesamt|summe|totaal|totale|total .*)\W*"
 
 
 def two_row_header(upper: int, lower: int) -> ValueError:
@@ -32,74 +35,70 @@ def refuse_second_header(
     line, (first, *rest) = min(body), body.values()
     if not rest or any(map(is_number, first)):
         return
-    below = [[cell for cell in cells if cell] for cells in zip_longest(*rest, fillvalue="")]
-    pairs = list(zip(first, below, strict=False))
-    over_numbers = [(c, cells) for c, cells in pairs if 2 * sum(map(is_number, cells)) > len(cells)]
+    pairs = list(zip(first, values_below(rest), strict=False))
+    over_numbers = [(cell, cells) for cell, cells in pairs if mostly_numbers(cells)]
     # A name that spans columns leaves gaps to its right, or is repeated.
     spanned = [
         cell
         for place, (name, (cell, cells)) in enumerate(zip(header, pairs, strict=False))
-        if cells and any(header[:place]) and name in ("", header[place - 1])
+        if (cell or cells) and any(header[:place]) and name in ("", header[place - 1])
     ]
     unlike = bool(over_numbers) or not any(cell in cells for cell, cells in pairs)
     if header_lines and spanned and all(spanned) and unlike:
         raise two_row_header(max(header_lines), line)
-    words = [cell for cell, cells in over_numbers if _is_word(cell) and cell not in cells]
-    if words or all(re.fullmatch(UNIT_OR_RULE, cell) for cell in first):
-        raise _not_a_record([line], "a row of units, or the second row of a two-row header")
+    words = [cell for cell, cells in over_numbers if is_word(cell) and cell not in cells]
+    # One word, such as "unknown", may well be an answer.
+    are_units = len(words) > 1 or any(not first[0] or _matches(_UNIT, word) for word in words)
+    if are_units or all(_matches(_NO_ANSWER, cell) for cell in first):
+        raise _not_a_record([line], "a row of units or tags, or the second row of a two-row header")
 
 
-def refuse_repeated_header(
-    columns: dict[str, list[str]], lines: Sequence[int], keep: Collection[int]
+def refuse_others(
+    table: pd.DataFrame, columns: list[Column], lines: np.ndarray, keep: Collection[int]
 ) -> None:
-    """Refuse the header of a second file, joined to the end of the first."""
-    rows: Sequence[int] = range(len(lines))
-    for label, cells in columns.items():
-        # A label may be a name with a number added, or stand for no name.
-        spelt = {
-            label,
-            "\ufeff" + label,
-            f'\ufeff"{label}"',
-            re.sub(r"(^unnamed)? \d+$", "", label),
-        }
-        rows = [row for row in rows if cells[row].lower() in spelt]
-    for line in (lines[row] for row in rows if lines[row] not in keep):
-        raise ValueError(f"Line {line} repeats the header. Leave it out with skip_lines=[{line}].")
-
-
-def refuse_summaries(table: pd.DataFrame, lines: Sequence[int], keep: Collection[int]) -> None:
-    """Refuse a row of totals, or a note below the table."""
-    if len(table) < 2:
-        return
-    found = {"a row of totals": _totals(table), "a note below the table": _notes(table, lines)}
-    for kind, rows in found.items():
-        if suspects := [lines[row] for row in rows if lines[row] not in keep]:
+    """Refuse the header of a second file, a row of totals, or a note below the table."""
+    found = {"the header again": _headers(columns)}
+    if len(table) > 1:
+        found |= {"a row of totals": _totals(table, columns), "a note": _notes(table, lines)}
+    for kind, suspects in found.items():
+        if suspects := sorted({*map(int, suspects)} - {*keep}):
             raise _not_a_record(suspects, kind)
 
 
-def _totals(table: pd.DataFrame) -> list[int]:
+def _headers(columns: list[Column]) -> list[int]:
+    rows = np.arange(len(columns[0].lines))
+    for column in sorted(columns, key=lambda column: len(column.texts)):
+        # A column's name may have had a number added, or stand for no name.
+        spelt = column.name, re.sub(r"(^unnamed)? \d+$", "", column.name)
+        places = pd.unique(column.places[rows]).tolist()
+        alike = [n for n in places if column.texts[n].lower().strip('\ufeff"') in spelt]
+        rows = rows[np.isin(column.places[rows], alike)]
+    return list(columns[0].lines[rows])
+
+
+def _totals(table: pd.DataFrame, columns: list[Column]) -> list[int]:
     """Find rows that start with a label such as Total, and a last row that adds up the others."""
-    first = table.iloc[:, 0]
-    rows: set[int] = set()
-    if not pd.api.types.is_numeric_dtype(first):
-        labels = [cell for cell in first.dropna().tolist() if "total" in cell.lower()]
-        labels = [label for label in set(labels) if _matches(TOTAL, label)]
-        rows = set(np.flatnonzero(first.isin(labels)).tolist()) if labels else rows
-    words = [(name, cell) for name, cell in table.iloc[-1].items() if isinstance(cell, str)]
-    for place, (name, cell) in enumerate(words):
-        label = _matches(TOTAL, cell) or (place == 0 and _matches(SUMMARY, cell))
-        if label and (table[name] == cell).sum() == 1:  # an answer would be given by others too
-            rows.add(len(table) - 1)
-    for _, column in table.select_dtypes("number").items():
-        numbers = column.to_numpy(dtype=float, na_value=0)
-        parts, total = numbers[:-1][numbers[:-1] != 0], numbers[-1]
-        enough = len(parts) >= (2 if pd.isna(first.iloc[-1]) else 5)  # 1, 2, 3 adds up by chance
-        if enough and abs(total) > abs(parts).max() and np.isclose(parts.sum(), total, atol=0):
-            rows.add(len(table) - 1)
-    return sorted(rows)
+    first, last = columns[0], [column.texts[column.places[-1]] for column in columns]
+    labels = (text for text in first.texts if "otal" in text or "OTAL" in text)
+    lines = list(first.lines_with(label for label in labels if _matches(_TOTAL, label)))
+    words = [pair for pair in zip(columns, last, strict=True) if is_word(pair[1])]
+    for place, (column, cell) in enumerate(words):
+        label = _matches(_TOTAL, cell) or (place == 0 and _matches(_SUMMARY, cell))
+        if label and len(column.lines_with([cell])) == 1:  # Others would give an answer too.
+            lines.append(first.lines[-1])
+    sums = []
+    for _, cells in table.select_dtypes("number").items():
+        numbers = cells.to_numpy(dtype=float, na_value=0)
+        parts, total = numbers[:-1], numbers[-1]
+        if abs(total) > abs(parts).max() and np.isclose(parts.sum(), total, atol=0):
+            sums.append(abs(total))
+    # Under a label, one small sum can be chance, as in 1, 2, 3.
+    if sums and (not last[0] or (len(table) > 5 and (len(sums) > 1 or sums[0] >= 100))):
+        lines.append(first.lines[-1])
+    return lines
 
 
-def _notes(table: pd.DataFrame, lines: Sequence[int]) -> Sequence[int]:
+def _notes(table: pd.DataFrame, lines: np.ndarray) -> list[int]:
     """Find last rows of one cell each, that follow an empty line or read as a phrase."""
     if table.iloc[-1].count() > 1 or not (full := table.count(axis=1) > 1).any():
         return []
@@ -107,7 +106,7 @@ def _notes(table: pd.DataFrame, lines: Sequence[int]) -> Sequence[int]:
     cell = "".join(map(str, table.iloc[start].dropna()))
     phrase = ": " in cell or (" " in cell and table.shape[1] > 2)
     set_off = lines[start] - lines[start - 1] > 1
-    return range(start, len(table)) if set_off or phrase else []
+    return list(lines[start:]) if set_off or phrase else []
 
 
 def _not_a_record(lines: list[int], kind: str) -> ValueError:
@@ -118,8 +117,23 @@ def _not_a_record(lines: list[int], kind: str) -> ValueError:
     )
 
 
-def _is_word(cell: str) -> bool:
-    return bool(cell) and cell.casefold() not in MISSING_WORDS and not re.match(r"-?\d+[.,°]", cell)
+def values_below(rows: Sequence[list[str]]) -> list[list[str]]:
+    """The filled cells of each column."""
+    return [list(filter(None, cells)) for cells in zip_longest(*rows, fillvalue="")]
+
+
+def mostly_numbers(values: list[str]) -> bool:
+    """Say whether over half of the values are numbers."""
+    return 2 * sum(map(is_number, values)) > len(values)
+
+
+def is_word(cell: str) -> bool:
+    """Say whether a cell is neither blank, nor a number or an angle."""
+    return (
+        bool(cell)
+        and cell.casefold() not in MISSING_WORDS
+        and not re.match(r"-?\d+([.,°]|$)", cell)
+    )
 
 
 def _matches(pattern: str, cell: str) -> bool:

@@ -1,14 +1,16 @@
 """Reading a table from a file as people save it."""
 
+import io
+import struct
 import warnings
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from numbers import Integral
 from pathlib import Path
 
 import pandas as pd
 
-from course_tools.reading import delimited, formats, layout, numerals, records, values, workbook
-from course_tools.reading.numerals import Column
+from course_lib.columns import plain_name
+from course_tools.reading import delimited, formats, header, records, values, workbook
 
 
 def read_table(
@@ -26,54 +28,29 @@ def read_table(
     short_rows: bool = False,
     quotes: bool | None = None,
 ) -> pd.DataFrame:
-    """Read a CSV, TSV or xlsx file, keeping codes as they were typed.
+    """Read a CSV, TSV, xlsx, xls, ods or Stata file, keeping codes as they were typed.
 
-    Start with no options. If the file is in doubt, the error names the one that settles it.
+    Start with no options. If the file is in doubt, a `ValueError` names the one that settles it.
+    Column names come back trimmed and in lower case. docs/files.md has the rules.
 
     Parameters
     ----------
-    path : str or Path
+    path
         A file of at most 1 GB and 20 million rows. It may be gzipped, or the one table in a zip.
-    encoding : str
-        The encoding of a text file, such as ``"cp1252"`` or ``"utf-16"``.
-    decimal : {".", ","}, optional
+    encoding, delimiter, sheet
+        Such as ``"cp1252"``; the character between cells; the name of a workbook's sheet.
+    decimal
         The decimal mark. Stating it also allows thousands separators, which are removed.
-    delimiter : str, optional
-        The character between cells. By default comma, semicolon, tab or bar, whichever fits.
-    header_line : int or list of int, optional
-        The line that holds the column names, from 1, or several whose names are joined.
-        By default the first below any titles.
-    names : list of str, optional
-        Names for the columns of a file with no header. With `header_line`, they replace it.
-    sheet : str, optional
-        The name of the sheet to read, if several hold data.
-    text : list of str
+    header_line, names
+        The line of the column names, from 1, or several to join; or names in their place.
+    text
         Columns to keep as typed, even if they look like numbers.
-    skip_lines : list of int
-        Lines to leave out, such as units or totals.
-    keep_lines : list of int
-        Lines that are records, although they look like units or totals.
-    short_rows : bool
+    skip_lines, keep_lines
+        Lines to leave out, such as totals; and lines that only look like such.
+    short_rows
         Whether a row may leave off its empty last cells.
-    quotes : bool, optional
+    quotes
         True if quote marks enclose cells, False if they are plain text.
-
-    Returns
-    -------
-    DataFrame
-        Names are trimmed and in lower case, and cells are trimmed. A column is numeric only if
-        floats can hold its values, and merge no two codes. Words such as ``NA`` are missing
-        among numbers, and text among text.
-
-    Raises
-    ------
-    ValueError
-        If the file is ambiguous, damaged or too large. The message says what settles it.
-
-    Warns
-    -----
-    UserWarning
-        If a few cells keep a column of numbers as text, or values differ only in case.
     """
     if decimal not in (None, ".", ","):
         raise ValueError(f"decimal must be '.' or ',', not {decimal!r}.")
@@ -85,48 +62,37 @@ def read_table(
     skip = set(_line_numbers("skip_lines", skip_lines))
     keep = set(_line_numbers("keep_lines", keep_lines))
 
+    as_text = {plain_name(name) for name in ([text] if isinstance(text, str) else text)}
     ending, data = formats.contents(Path(path).expanduser())
-    rows: Iterable[layout.Row]
+    if ending == ".dta":
+        return _stata(data, as_text)
     if ending in formats.WORKBOOKS:
-        rows = workbook.rows(data, sheet, decimal or ".")
+        cells = workbook.parse(data, sheet, decimal or ".")
     else:
         content = delimited.decode(data, encoding)
         delimiter = delimiter or delimited.find_delimiter(content)
-        rows = layout.progress(delimited.rows(content, delimiter, quotes))
-    if skip:
-        rows = (row for row in rows if row[0] not in skip)
-    header, rows = layout.split_header(iter(rows), header_lines, names, keep)
-    cells, lines = layout.columns_of(header, rows, short_rows)
-    records.refuse_repeated_header(cells, lines, keep)
-
-    codes = {layout.tidy_name(name) for name in ([text] if isinstance(text, str) else text)}
-    if unknown := sorted(codes - set(cells)):
-        raise ValueError(f"text= names {unknown}, but the columns are {list(cells)}.")
-    columns = [Column(name, column, lines) for name, column in cells.items()]
+        cells = delimited.parse(content, delimiter, quotes)
+    columns, questions = header.columns_of(cells, header_lines, names, skip, keep, short_rows)
+    if unknown := sorted(as_text - {plain_name(column.name) for column in columns}):
+        raise ValueError(f"text= names {unknown}, but the columns are {[c.name for c in columns]}.")
     # Semicolons hint at a country where 1.234 is 1234.
-    table, notes = _typed(columns, codes, decimal, usual="" if delimiter == ";" else ".")
-    records.refuse_summaries(table, lines, keep)
+    table, notes = values.typed(columns, as_text, decimal, usual="" if delimiter == ";" else ".")
+    records.refuse_others(table, columns, columns[0].lines, keep)
     for note in notes:
         warnings.warn(note, stacklevel=2)
+    table.attrs = {"questions": questions} if questions else {}
     return table
 
 
-def _typed(
-    columns: list[Column], codes: set[str], decimal: str | None, usual: str
-) -> tuple[pd.DataFrame, list[Warning]]:
-    """Return the table, and the warnings that go with it."""
-    numeric = {c.name: c for c in columns if c.name not in codes and c.holds_numbers()}
-    proofs = {mark: sum(len(c.proofs(mark)) for c in numeric.values()) for mark in ".,"}
-    table = {}
-    notes: list[Warning] = []
-    for column in columns:
-        pointed, numbers = column, None
-        if column.name in numeric:
-            mark = decimal or numerals.decimal_mark(column, proofs, usual)
-            pointed = numerals.with_points(column, mark, stated=bool(decimal))
-            numbers = values.numeric_column(pointed, notes)
-        table[column.name] = values.text_column(pointed, notes) if numbers is None else numbers
-    return pd.DataFrame(table), notes
+def _stata(data: bytes, as_text: set[str]) -> pd.DataFrame:
+    """Its columns have their types already, and labelled values come as their labels."""
+    try:
+        table = pd.read_stata(io.BytesIO(data)).rename(columns=header.tidy_name)
+    except (ValueError, struct.error) as error:
+        raise ValueError(f"The file cannot be read as Stata's: {error}") from error
+    return table.mask(table == "").astype(
+        dict.fromkeys((name for name in table if plain_name(name) in as_text), "string")
+    )
 
 
 def _line_numbers(option: str, given: int | Collection[int] | None) -> list[int]:

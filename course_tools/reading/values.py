@@ -1,117 +1,108 @@
-"""A column as numbers or as text, and the warnings for a choice that could surprise."""
+"""Columns as numbers or as text. Warnings give lines, and quote no cell."""
 
 import re
 import unicodedata
-from collections import defaultdict
+from collections.abc import Collection
 from itertools import compress, filterfalse
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
+from course_lib.columns import plain_name
+from course_tools.reading import decimals
+from course_tools.reading.cells import Column
 from course_tools.reading.missing import MISSING_WORDS
-from course_tools.reading.numerals import AMOUNT, Column, is_number
 
 # A float keeps any 15 significant digits, and programs write one with up to 17.
-EXACT_DIGITS, FLOAT_DIGITS = 15, 17
-TOO_PRECISE = re.compile(
-    rf"[+-]?+[0.]*+(?=.{{{FLOAT_DIGITS + 1}}})(?:\d\.?+){{{FLOAT_DIGITS}}}[0.]*+[1-9]"
-)
-INVISIBLE = " \ufeff\u200b"
+_TOO_PRECISE = re.compile(r"[+-]?+[0.]*+(?=.{18})(?:\d\.?+){17}[0.]*+[1-9]")
 
 
 class MostlyNumbersWarning(UserWarning):
     """A few cells keep a column of numbers as text."""
 
 
-def numeric_column(
-    column: Column, notes: list[Warning]
-) -> "pd.Series[int] | pd.Series[float] | None":
-    """Return a column as numbers, or None if that would lose a value or merge two."""
-    words = [cell for cell in column.odd if cell.casefold() in MISSING_WORDS]
-    spoilers = [cell for cell in column.odd if cell.casefold() not in MISSING_WORDS]
-    if not spoilers:
-        blanks = dict.fromkeys(["", *words], "nan")
-        cells = (
-            list(map(blanks.get, column.cells, column.cells))
-            if words or not all(column.cells)
-            else column.cells
-        )
-        numbers = np.array(cells, dtype=float)
-        spoilers = _changed_by_a_float(cells, numbers)
+def typed(
+    columns: list[Column], as_text: Collection[str], decimal: str | None, usual: str
+) -> tuple[pd.DataFrame, list[Warning]]:
+    """The table, and its warnings. `usual` is the decimal mark to assume, or empty."""
+    odd = {c.name: _odd(c) for c in columns if plain_name(c.name) not in as_text}
+    numeric = [c for c in columns if c.name in odd and decimals.holds_numbers(c, odd[c.name])]
+    proofs = [decimals.proofs(column, odd[column.name]) for column in numeric]
+    in_file = {mark: sum(len(each[mark]) for each in proofs) for mark in ".,"}
+    table = {}
+    notes: list[Warning] = []
+    for column in columns:
+        values = None
+        if any(column is each for each in numeric):
+            not_plain = odd[column.name]
+            mark = decimal or decimals.decimal_mark(column, not_plain, in_file, usual)
+            if decimal == "," or any(map(decimals.is_number, not_plain)):
+                column = decimals.with_points(column, mark, stated=bool(decimal))
+                not_plain = _odd(column)
+            values = _as_numbers(column, not_plain, notes)
+        values = _as_text(column, notes) if values is None else values
+        table[column.name] = values.array.take(column.places)
+    return pd.DataFrame(table, copy=False), notes
+
+
+def _odd(column: Column) -> list[str]:
+    return list(filterfalse(decimals.PLAIN.fullmatch, column.texts))
+
+
+def _as_numbers(column: Column, odd: list[str], notes: list[Warning]) -> pd.Series | None:
+    """Each text's number, or None if that would lose a value or merge two."""
+    blanks = {text: "nan" for text in odd if not text or text.casefold() in MISSING_WORDS}
+    texts = list(map(blanks.get, column.texts, column.texts)) if blanks else column.texts
+    filled = len(column.lines) - len(column.lines_with(blanks))
+    if not (spoilers := [text for text in odd if text not in blanks]):
+        numbers = pd.Series(np.array(texts, dtype=float))
+        spoilers = _changed_by_a_float(texts, numbers)
     if spoilers:
-        filled = len(column.cells) - column.cells.count("") - len(words)
-        notes += map(MostlyNumbersWarning, _why_text(column, spoilers, filled))
+        codes = all(text.lstrip("+").isdigit() for text in spoilers) and len(spoilers) > 1
+        words = column.lines_with(filterfalse(decimals.AMOUNT.fullmatch, spoilers))
+        if not codes and 2 * len(words) < filled:
+            what = "is not a plain number, so the whole column is text. Mend it"
+            notes.append(MostlyNumbersWarning(_about(column, spoilers, what)))
         return None
-    missing = np.isnan(numbers)
-    if (~missing).sum() == 1 < len(words):
-        note = (
-            f"{column.quote(words[0])} is read as missing, because one other cell is a number. "
-            f"If it is a value, pass text=[{column.name!r}]."
-        )
-        notes.append(UserWarning(note))
-    if all(cell.lstrip("-").isdigit() or cell == "nan" for cell in cells):
-        return pd.Series(numbers).astype("Int64" if missing.any() else "int64")
-    return pd.Series(numbers)
+    if filled == 1 < len(column.lines_with(filter(None, blanks))):
+        what = "is read as missing, because one other cell is a number. Mend that one"
+        notes.append(UserWarning(_about(column, list(filter(None, blanks)), what)))
+    if any(mark in "".join(texts) for mark in ".eE"):
+        return numbers
+    return numbers.astype("Int64" if blanks else "int64")
 
 
-def text_column(column: Column, notes: list[Warning]) -> "pd.Series[str]":
-    """Return a column as text, in which only an empty cell is missing."""
-    cells, whole = column.cells, "\n".join([*column.cells, ""])
-    if not whole.isascii():  # an accent or a space can be stored in two ways that look the same
-        cells = [
-            unicodedata.normalize("NFC", c).replace("\xa0", " ").strip(INVISIBLE) for c in cells
-        ]
-    if not whole.isascii() or ".\n" in whole or whole not in (whole.lower(), whole.upper()):
-        notes += map(UserWarning, _look_alikes(column.name, list(dict.fromkeys(cells))))
-    return pd.Series([cell or np.nan for cell in cells])
-
-
-def _changed_by_a_float(cells: list[str], numbers: NDArray[np.float64]) -> list[str]:
-    """Find cells with too many digits, or 250.10 after 250.1, which may be two diagnoses.
-
-    1.0 after 1, and .5 after 0.5, are only other spellings.
-    """
-    long = max(map(len, cells)) > EXACT_DIGITS + 1
-    if long and (precise := list(filter(TOO_PRECISE.match, cells))):
-        return precise
-    # Sorting finds the few numbers that may have two spellings, far quicker than a dict does.
-    order = numbers.argsort()
-    places = np.array([len(cell) - cell.find(".") for cell in cells])[order]
-    twice = (np.diff(numbers[order]) == 0) & (long | (np.diff(places) != 0))
+def _changed_by_a_float(texts: list[str], numbers: pd.Series) -> list[str]:
+    """Find too many digits, or 250.10 after 250.1. But 1.0 after 1 is only another spelling."""
+    changed = [text for text in texts if len(text) > 18 and _TOO_PRECISE.match(text)]
     first: dict[float, str] = {}
-    changed = []
-    for cell in compress(cells, np.isin(numbers, numbers[order][1:][twice]).tolist()):
-        decimals = cell.partition(".")[2]
-        if decimals.isdigit() and first.setdefault(float(cell), decimals) != decimals:
-            changed.append(cell)
-    return list(dict.fromkeys(changed))
+    for text in compress(texts, numbers.duplicated(keep=False).tolist()):
+        digits = text.partition(".")[2]
+        if digits.isdigit() and first.setdefault(float(text), digits) != digits:
+            changed.append(text)
+    return changed
 
 
-def _why_text(column: Column, spoilers: list[str], filled: int) -> list[str]:
-    """Name the cell that keeps a column of numbers as text, unless it is plainly codes or words."""
-    codes = all(cell.lstrip("+").isdigit() for cell in spoilers) and len(set(spoilers)) > 1
-    if codes or 2 * len(list(filterfalse(AMOUNT.fullmatch, spoilers))) >= filled:
-        return []
-    cell = spoilers[0]
-    reason = "may be a code" if is_number(cell) else "is not a plain number"
-    return [
-        f"{column.quote(cell)} {reason}, so the whole column is text. Mend the cell, or pass "
-        f"text=[{column.name!r}] if text is right."
-    ]
+def _as_text(column: Column, notes: list[Warning]) -> pd.Series:
+    """Each text, of which only the empty one is missing."""
+    texts, whole = column.texts, "\n".join([*column.texts, ""])
+    if not whole.isascii():  # An accent or a space can be stored in two ways that look the same.
+        composed = (unicodedata.normalize("NFC", text).replace("\xa0", " ") for text in texts)
+        texts = [text.strip(" \ufeff\u200b") for text in composed]
+    if not whole.isascii() or ".\n" in whole or whole not in (whole.lower(), whole.upper()):
+        first: dict[str, str] = {}
+        keys = (unicodedata.normalize("NFKC", t).casefold().removesuffix(".") or t for t in texts)
+        spellings = zip(column.texts, texts, keys, strict=True)
+        if later := [raw for raw, text, key in spellings if first.setdefault(key, text) != text]:
+            what = (
+                "differs from an earlier one only in case, width or a full stop. Write them alike"
+            )
+            notes.append(UserWarning(_about(column, later, what, " if they are one value.")))
+    return pd.Series([text or np.nan for text in texts])
 
 
-def _look_alikes(name: str, distinct: list[str]) -> list[str]:
-    keys = [unicodedata.normalize("NFKC", c).casefold().removesuffix(".") or c for c in distinct]
-    if len(set(keys)) == len(keys):
-        return []
-    spellings = defaultdict(list)
-    for key, cell in zip(keys, distinct, strict=True):
-        spellings[key].append(repr(cell))
-    alike = [" and ".join(group) for group in spellings.values() if len(group) > 1]
-    more = f"; and {len(alike) - 10:,} more" if len(alike) > 10 else ""
-    return [
-        f"Column {name!r} has values that differ only in case, letter width or a full stop: "
-        f"{'; '.join(alike[:10])}{more}. They are kept apart. If they are one, write them alike; "
-        f"table[{name!r}].str.casefold() does so for case."
-    ]
+def _about(column: Column, texts: list[str], what: str, ending: str = "") -> str:
+    first, *more = column.lines_with(texts).tolist()
+    also = f" The same goes for {len(more):,} more, from lines {more[:5]}." if more else ""
+    ending = ending or f", or pass text=[{column.name!r}] if text is right."
+    return f"Line {first}: the cell in column {column.name!r} {what}{ending}{also}"

@@ -1,100 +1,101 @@
-"""The rows of an xlsx workbook, as the text that was typed."""
+"""The cells of one sheet of an xlsx, xls or ods workbook, as typed. calamine parses it."""
 
 import io
 import re
 import zipfile
 import zlib
 from contextlib import closing
-from datetime import datetime
-from typing import Any
+from functools import lru_cache, partial
+from itertools import chain
 
-import openpyxl
-from openpyxl.worksheet.cell_range import CellRange
+import numpy as np
+import pandas as pd
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
 
 from course_tools.reading import formats
-from course_tools.reading.layout import Row, progress
+from course_tools.reading.cells import Cells
+
+# calamine tells of neither a number format such as 00000, nor a formula that was never run.
+_SHOWS_ZEROS = re.compile(rb'formatCode="0(?:[0 \\-]|&quot;)*0[";]')
+_NOT_RUN = re.compile(
+    rb'<c r="([A-Z]+(\d+))"(?![^>]*"str")[^>]*><f[^<]*</f>(?:<v ?/>|<v></v>)?</c>'
+)
 
 
-def rows(data: bytes, sheet: str | None, decimal: str) -> list[Row]:
-    """Return the rows of one sheet that are not empty, padded to one length."""
-    file = io.BytesIO(data)
+def parse(data: bytes, sheet: str | None, decimal: str) -> Cells:
+    """Every row of the sheet, the empty ones too."""
     try:
-        with zipfile.ZipFile(file) as archive:
-            formats.check_unpacked(sum(part.file_size for part in archive.infolist()))
-        # openpyxl shows either a cell's formula or its stored value, so it takes two views.
-        with (
-            closing(openpyxl.load_workbook(file, read_only=True, data_only=True)) as values,
-            closing(openpyxl.load_workbook(file, read_only=True)) as formulas,
-        ):
-            for page in (*values.worksheets, *formulas.worksheets):
-                page.reset_dimensions()  # some programs state too small a size, which hides rows
-            name = _chosen_sheet(formulas.worksheets, sheet)
-            filled = _filled_rows(values[name], formulas[name], decimal)
-            merged = _merged_ranges(values[name])
-    except (zipfile.BadZipFile, zlib.error, LookupError, OSError, SyntaxError, TypeError) as error:
+        shows_zeros = data.startswith(b"PK") and _look_inside(data)
+        page = _chosen_sheet(data, sheet)
+    except (CalamineError, zipfile.BadZipFile, zlib.error) as error:
         raise ValueError(
-            f"The file is damaged, has a password or is not an xlsx workbook ({error}). "
+            f"The file is damaged, has a password or is not a workbook ({error}). "
             "Open it in a spreadsheet and save it again as xlsx or CSV."
         ) from error
-    width = max(map(len, filled.values()), default=0)
-    for cells in filled.values():
-        cells += [""] * (width - len(cells))
-    for block in merged:
-        if block.min_row in filled and block.min_col <= width:
-            for line in filled.keys() & range(block.min_row, block.max_row + 1):
-                filled[line][block.min_col - 1] = filled[block.min_row][block.min_col - 1]
-    return list(filled.items())
+    as_typed = lru_cache(maxsize=2**16, typed=True)(partial(_as_typed, decimal))
+    rows = page.to_python(skip_empty_area=False) or [[""]]
+    grid = np.fromiter(map(as_typed, chain.from_iterable(rows)), object).reshape(len(rows), -1)
+    if shows_zeros:
+        _add_zeros(data, page.name, grid)
+    filled = (grid != "").any(axis=1)
+    for (top, left), (bottom, _) in page.merged_cell_ranges or []:
+        down = grid[top : bottom + 1, left : left + 1]
+        down[filled[top : bottom + 1]] = down[:1]
+    lines = np.arange(len(grid)) + 1
+    return Cells.of(map(pd.factorize, grid.T), lines, np.full(len(grid), grid.shape[1]))
 
 
-def _chosen_sheet(pages: list[Any], sheet: str | None) -> str:
-    filled = [p.title for p in pages if any(v is not None for row in p.values for v in row)]
-    if sheet is None and len(filled) > 1:
-        longest = max(pages, key=lambda page: sum(map(any, page.values))).title
-        raise ValueError(f"Several sheets hold data: {filled}. Choose one, as sheet={longest!r}.")
-    if sheet is not None and sheet not in filled:
-        raise ValueError(f"No sheet {sheet!r} holds data. Pass sheet= one of {filled}.")
-    return sheet or str(filled[0] if filled else pages[0].title)
-
-
-def _filled_rows(values: Any, formulas: Any, decimal: str) -> dict[int, list[str]]:
-    filled = {}
-    for line, (stored, typed) in enumerate(
-        progress(zip(values.rows, formulas.values, strict=True))
-    ):
-        if stored:
-            cells = [_as_typed(*cell, decimal) for cell in zip(stored, typed, strict=True)]
-            while cells and not cells[-1].strip():  # formatting alone must not widen the table
-                cells.pop()
-            if cells:
-                filled[line + 1] = cells
-    return filled
-
-
-def _merged_ranges(page: Any) -> list[CellRange]:
-    # openpyxl lists these only if it holds every cell in memory.
-    with page._get_source() as xml:
-        found = re.findall(rb"""<(?:\w+:)?mergeCell\s+ref=["']([A-Z\d:]+)""", xml.read())
-    return [CellRange(cells.decode()) for cells in found]
-
-
-def _as_typed(cell: Any, formula: object, decimal: str) -> str:
-    value = cell.value
-    if value is None and formula is not None and cell.data_type != "str":
+def _look_inside(data: bytes) -> bool:
+    """Refuse what calamine would misread, and say whether some format shows leading zeros."""
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        formats.check_unpacked(sum(part.file_size for part in archive.infolist()))
+        xml = b"".join(archive.read(name) for name in archive.namelist() if name.startswith("xl/"))
+    if b"</f>" in xml and (cell := _NOT_RUN.search(xml)):
         raise ValueError(
-            f"Line {cell.row}: cell {cell.coordinate} has a formula with no stored value. "
+            f"Line {int(cell[2])}: cell {cell[1].decode()} has a formula with no stored value. "
             "Open the workbook in a spreadsheet and save it, so that its formulas are worked out."
         )
-    if isinstance(value, bool):
-        return str(value).upper()
-    if isinstance(value, datetime):
-        return str(value).removesuffix(" 00:00:00")
-    if not isinstance(value, int | float):
-        return "" if value is None else str(value)
-    digits = repr(value).removesuffix(".0")
-    # A format such as 00000 or 000-0000 shows the number as a code, with its leading zeros.
-    mask = re.sub(r'[\\"]', "", cell.number_format.partition(";")[0])
-    if digits.isdigit() and re.fullmatch(r"0[0 -]*0", mask):
-        places = mask.count("0")
-        digits = digits.zfill(places)
-        return digits[:-places] + mask.replace("0", "{}").format(*digits[-places:])
-    return digits.replace(".", decimal)
+    return bool(_SHOWS_ZEROS.search(xml))
+
+
+def _chosen_sheet(data: bytes, sheet: str | None) -> CalamineSheet:
+    book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+    merges = b"META-INF/manifest.xml" not in data  # calamine reads none from ods.
+    wanted = [sheet] if sheet in book.sheet_names else book.sheet_names
+    pages = [book.get_sheet_by_name(name, load_merged_cells=merges) for name in wanted]
+    names = [page.name for page in pages if page.height]
+    longest = max(pages, key=lambda page: page.height)
+    if sheet is None and len(names) > 1:
+        raise ValueError(
+            f"Several sheets hold data: {names}. Choose one, as sheet={longest.name!r}."
+        )
+    if sheet is not None and sheet not in names:
+        raise ValueError(f"No sheet {sheet!r} holds data. The sheets are {book.sheet_names}.")
+    return longest
+
+
+def _as_typed(decimal: str, value: object) -> str:
+    if isinstance(value, str):
+        return value
+    if isinstance(value, float):
+        return repr(value).removesuffix(".0").replace(".", decimal)
+    return str(value).upper() if isinstance(value, bool) else str(value).removesuffix(" 00:00:00")
+
+
+def _add_zeros(data: bytes, sheet: str, grid: np.ndarray) -> None:
+    """Give codes the zeros that their format shows."""
+    from openpyxl import load_workbook  # Slow to import, and far slower to read with.
+
+    with closing(load_workbook(io.BytesIO(data), read_only=True, data_only=True)) as book:
+        book[sheet].reset_dimensions()  # Some programs state too small a size, which hides rows.
+        for cell in (
+            cell
+            for row in book[sheet].rows
+            for cell in row
+            if cell.data_type == "n" and cell.value is not None
+        ):
+            spot = grid[cell.row - 1 : cell.row, cell.column - 1 : cell.column]
+            mask = re.sub(r'[\\"]', "", cell.number_format.partition(";")[0])
+            if (digits := "".join(spot.flat)).isdigit() and re.fullmatch(r"0[0 -]*0", mask):
+                digits, places = digits.zfill(mask.count("0")), mask.count("0")
+                spot[:] = digits[:-places] + mask.replace("0", "{}").format(*digits[-places:])

@@ -17,6 +17,7 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
+from course_lib.columns import column
 from course_lib.datasets import data_path
 from course_tools.reading import formats
 from course_tools.reading import workbook as workbooks
@@ -156,7 +157,7 @@ def test_codes_with_points_beside_decimal_commas(read):
 
 
 def test_values_that_differ_only_in_case_are_named(read):
-    with pytest.warns(UserWarning, match="'town'.*'Leeds' and 'LEEDS'"):
+    with pytest.warns(UserWarning, match="Line 4.*'town'.*case"):
         assert read("town\nLeeds\nYork\nLEEDS\n") == {"town": ["Leeds", "York", "LEEDS"]}
 
 
@@ -205,8 +206,8 @@ def test_a_doubt_is_refused_and_the_option_settles_it(read, content, message, op
         ("a;b\n1,5;2,5\n1,5;2,5;3\n", "Line 3 is ragged"),
         ('a,b\n"x\ny",1\n' + "z,2\n" * 600 + "z\n", "Line 604 is ragged"),
         ('a,b\n"x\ny",1\n"z,2\nw,3\n', "Line 4 has an unclosed"),
-        ('a,b\n"x,1\n"y,2\n', "Line 2 has an unclosed"),
-        ("a,b\n1,2\nA,B\n3,4\n", "Line 3 repeats the header"),
+        ('a,b\n"x,1\n"y,2\n', "Line 2 opens a quote"),
+        ("a,b\n1,2\nA,B\n3,4\n", "Line 3 .* the header again"),
         ("p1,0.5,51.5\np2,0.6,51.4\n", "Line 1 may be data"),
         ("", "empty"),
         ("\ufeff\n ,\n", "empty"),
@@ -231,7 +232,7 @@ def test_damage_is_named_with_its_line(read, content, message):
         ({"skip_lines": ["2"]}, "skip_lines must"),
         ({"names": "an"}, "names must"),
         ({"text": ["zip"]}, "zip"),
-        ({"decimal": ","}, "Line 3: '1.5' and '1,5'"),
+        ({"decimal": ","}, "Line 3: '1.5'.*'1,5'"),
     ],
 )
 def test_options_that_do_not_fit(read, options, message):
@@ -239,7 +240,7 @@ def test_options_that_do_not_fit(read, options, message):
         read("a;n\nx;1,5\ny;1.5\n", **options)
 
 
-@pytest.mark.parametrize("name", ["table.csv.gz", "table.xlsx"])
+@pytest.mark.parametrize("name", ["table.csv.gz", "table.xlsx", "table.ods"])
 def test_damaged_archives(read, name):
     with pytest.raises(ValueError, match="damaged"):
         read(gzip.compress(CLEAN.encode())[:-9], name)
@@ -293,7 +294,7 @@ def test_formulas_need_stored_values(tmp_path):
         read_table(path)
     with zipfile.ZipFile(path) as old, zipfile.ZipFile(tmp_path / "saved.xlsx", "w") as new:
         for name in old.namelist():
-            new.writestr(name, old.read(name).replace(b"</f>", b"</f><v>2</v>"))
+            new.writestr(name, re.sub(rb"</f><v ?(/>|></v>)", b"</f><v>2</v>", old.read(name)))
     assert values(read_table(tmp_path / "saved.xlsx")) == {"a": [1], "b": [2]}
 
 
@@ -361,20 +362,21 @@ def test_whole_numbers_stay_exact_beside_a_missing_word(tmp_path):
 
 
 def test_one_number_does_not_quietly_blank_a_column_of_words(read):
-    with pytest.warns(UserWarning, match="Line 2: 'NA'.*read as missing"):
+    with pytest.warns(UserWarning, match="Line 2: .*read as missing"):
         read("land\nNA\nNA\n5\n")
 
 
 @pytest.mark.parametrize("cell", ["refused", "034", "4O", "(3.5)", "12%", "inf", "2.50"])
 def test_a_cell_that_keeps_numbers_as_text_is_named(read, cell):
     content = f"id,x\na,2.5\nb,41\nc,{cell}\nd,7\n"
-    with pytest.warns(UserWarning, match=f"Line 4: '{re.escape(cell)}'.*whole column is text"):
+    with pytest.warns(UserWarning, match="Line 4: .*whole column is text") as caught:
         assert read(content)["x"] == ["2.5", "41", cell, "7"]
+    assert cell not in str(caught[0].message)
     assert read(content, text=["x"])["x"] == ["2.5", "41", cell, "7"]
 
 
 def test_a_column_of_amounts_is_named(read):
-    with pytest.warns(UserWarning, match=r"Line 2: '\(0.5\)'"):
+    with pytest.warns(UserWarning, match="Line 2: "):
         assert read("x\n(0.5)\n(0.25)\n")["x"] == ["(0.5)", "(0.25)"]
 
 
@@ -392,7 +394,7 @@ def test_an_accent_or_a_space_is_one_value_however_it_is_stored(read):
 
 @pytest.mark.parametrize("other", ["Leeds.", "\uff2ceeds"])
 def test_look_alikes_are_kept_apart_and_named(read, other):
-    with pytest.warns(UserWarning, match=f"'Leeds' and '{other}'"):
+    with pytest.warns(UserWarning, match="Line 3.*differs"):
         assert read(f"town\nLeeds\n{other}\n") == {"town": ["Leeds", other]}
 
 
@@ -486,7 +488,7 @@ PEOPLE = ["name,age,kg", "Ann,30,60.5", "Bo,41,70", "Cy,52,80", "Di,23,55", "Ed,
         (7, ",210,355.5", "totals"),
         (7, "Yhteensä,210,355.5", "totals"),
         (7, "Source: our own survey,,", "note"),
-        (7, "\ufeffName,Age,Kg", "repeats the header"),
+        (7, "\ufeffName,Age,Kg", "header again"),
     ],
 )
 @pytest.mark.usefixtures("text_is_expected")
@@ -522,7 +524,7 @@ def test_quotes_between_tabs_are_text_unless_a_cell_is_quoted_whole(read):
     titles = ['"Big" Ben', '"Tall', '6" nail']
     content = "n\ttitle\n" + "".join(f"{n}\t{title}\n" for n, title in enumerate(titles))
     assert read(content)["title"] == titles
-    with pytest.raises(ValueError, match=r"Line 2.*quotes=False"):
+    with pytest.raises(ValueError, match=r"Line 3.*quotes=False"):
         read(content + '3\t"Whole"\n')
 
 
@@ -565,8 +567,6 @@ def test_a_zip_that_holds_one_table(read, tmp_path):
     [
         ("t.sav", b"$FL2", "SPSS.*pd.read_spss"),
         ("t.parquet", b"PAR1", "Parquet.*pd.read_parquet"),
-        ("t.xls", formats.OLD_EXCEL, "xls.*pd.read_excel"),
-        ("t.ods", b"PK\x03\x04", "ods.*pd.read_excel"),
         ("t.json.gz", gzip.compress(b"[]", mtime=0), "JSON.*pd.read_json"),
         ("t.txt", b'[\n {"a": 1, "b": 2}]', "JSON.*pd.read_json"),
     ],
@@ -576,12 +576,10 @@ def test_other_formats_are_refused_by_name(read, name, content, message):
         read(content, name)
 
 
-@pytest.mark.parametrize("name", ["t.dta", "t.json", "t.jsonl", "t.geojson"])
+@pytest.mark.parametrize("name", ["t.json", "t.jsonl", "t.geojson"])
 def test_the_line_offered_for_another_format_works(tmp_path, name):
     path, table = tmp_path / name, pd.DataFrame({"code": ["01067"]})
-    if name == "t.dta":
-        table.to_stata(path, write_index=False)
-    elif name == "t.geojson":
+    if name == "t.geojson":
         path.write_bytes(
             b'{"type": "FeatureCollection", "features": [{"properties": {"code": "01067"}}]}'
         )
@@ -612,7 +610,7 @@ def test_a_missing_or_locked_file_is_not_called_damaged(read, tmp_path, monkeypa
 
 def test_a_formatted_empty_cell_far_away_adds_no_cells(tmp_path):
     path = workbook(tmp_path, [("ZZ100000", "0.00")], data=[["a", "b"], ["x", 1]])
-    assert workbooks.rows(path.read_bytes(), None, ".") == [(1, ["a", "b"]), (2, ["x", "1"])]
+    assert workbooks.parse(path.read_bytes(), None, ".").widths.tolist() == [2, 2]
 
 
 def test_cells_merged_down_give_each_row_their_value(tmp_path):
@@ -683,3 +681,77 @@ def test_a_slip_in_one_cell_changes_no_other_without_a_message(read):
             assert after == before, seed
             compared += 1
     assert compared > 80
+
+
+@pytest.mark.parametrize(
+    ("content", "rows"),
+    [
+        ("role,years\nrole,19\nchair,44\nrole,22\n", 3),
+        ("name,age\nAnn,unknown\nBo,31\nCy,45\n", 3),
+        ("name,pets\n" + "".join(f"{name},1\n" for name in "abcdef") + "g,6\n", 7),
+        ('day,mode,why\nMon,Bus,"Near, dry, cheap.\nAnd, mostly, quick."\nTue,Car,Far\n', 2),
+        ('mode,why\nBus,"Near\nDry, too"\nCar,Far\n', 2),
+        ('a§b\nx§"y§z"\n', 1),
+    ],
+)
+@pytest.mark.usefixtures("text_is_expected")
+def test_ordinary_files_that_resemble_faulty_ones(read, content, rows):
+    table = read(content, delimiter="§" if "§" in content else None)
+    assert {len(cells) for cells in table.values()} == {rows} and "\x1f" not in str(table)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "area;well;_id\n#adm1;#indicator+well;\nNorth;Yes;71\nSouth;No;72\n",
+        "ID,Town?,Pets?,\n,Response,Cat,Dog\n7,Ely,Cat,\n8,Rye,Cat,\n",
+        "ID,Town?\n,Response\n7,Ely\n8,Rye\n",
+        "name,height\ntext,cm\nAnn,170\nBo,180\n",
+    ],
+)
+def test_a_second_row_of_tags_or_names_is_never_a_person(read, content):
+    with pytest.raises(ValueError, match=r"[Ll]ine 2 "):
+        read(content)
+
+
+def test_a_row_far_down_that_is_too_long_is_named_and_can_be_skipped(read):
+    content = "a,b\n" + "x,1\n" * 900 + 'x,2,"y,z"\nx,3\n'
+    with pytest.raises(ValueError, match="Line 902 is ragged"):
+        read(content)
+    assert read(content, skip_lines=[902])["b"][-2:] == [1, 3]
+
+
+@pytest.mark.parametrize(
+    ("heading", "typed"),
+    [
+        ("Trajet\xa0?", "Trajet\xa0?"),
+        ("Trajet\u202f?", "trajet ?"),
+        ("Universite\u0301", "Universite\u0301"),
+        ("How?\nComment ?", "How? Comment ?"),
+        ("What\u2019s  new", "what's new"),
+    ],
+)
+def test_headings_match_as_loosely_as_answers(tmp_path, heading, typed):
+    (tmp_path / "t.csv").write_bytes(f'id,"{heading}"\n1,Bus\n2,Car\n'.encode())
+    table = read_table(tmp_path / "t.csv", text=[typed])
+    assert column(table, typed).tolist() == ["Bus", "Car"]
+
+
+def test_a_workbooks_escaped_line_break_is_no_part_of_a_cell(tmp_path):
+    path = workbook(tmp_path, data=[["who", "n"], ["a1_x000D_\n", 1], ["b2", 2]])
+    assert read_table(path).who.tolist() == ["a1", "b2"]
+
+
+@pytest.mark.parametrize("name", ["clean.xls", "clean.ods"])
+def test_older_and_open_workbooks(name):
+    assert values(read_table(Path(__file__).with_name(name))) == TABLE
+
+
+def test_stata(tmp_path):
+    saved = {"Code": ["01067", ""], "Mode": pd.Categorical(["Bus", "Car"]), "Age": [45, 65]}
+    pd.DataFrame(saved).to_stata(tmp_path / "t.dta", write_index=False)
+    table = {"code": ["01067", None], "mode": ["Bus", "Car"], "age": [45, 65]}
+    assert values(read_table(tmp_path / "t.dta")) == table
+    (tmp_path / "t.dta").write_bytes((tmp_path / "t.dta").read_bytes()[:150])
+    with pytest.raises(ValueError, match="Stata"):
+        read_table(tmp_path / "t.dta")
