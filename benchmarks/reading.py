@@ -1,4 +1,4 @@
-"""Time `read_table` beside the parsers that it is built on: `uv run python benchmarks/reading.py`."""
+"""Time `read_table` beside the parsers under it: `uv run python benchmarks/reading.py`."""
 
 import tempfile
 import timeit

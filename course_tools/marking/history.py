@@ -7,9 +7,9 @@ from course_tools.marking.class_folder import ClassFolder
 from course_tools.marking.rebuilding import Rebuilt, rebuild
 from course_tools.marking.receipts import Receipt
 from course_tools.marking.sets import HomeworkSet
+from course_tools.marking.spreadsheets import kept_as_text
 from course_tools.marking.submissions import Submission, read_notebook
 from course_tools.marking.uploads import Student
-from course_tools.publishing.csv_files import guarded
 from course_tools.writing import write_whole
 
 
@@ -44,7 +44,7 @@ def known_as(receipts: list[Receipt], student: Student, homework: str) -> Studen
 
 
 def _spellings(student: Student) -> tuple[str, ...]:
-    return student.name, student.full_name, guarded(student.name)
+    return student.name, student.full_name, kept_as_text(student.name)
 
 
 def query_namesakes(submissions: list[Submission], receipts: list[Receipt]) -> None:

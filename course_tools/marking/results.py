@@ -13,6 +13,7 @@ from course_tools.marking.class_folder import ClassFolder
 from course_tools.marking.feedback import feedback_page
 from course_tools.marking.marks import open_gradebook
 from course_tools.marking.receipts import Receipt, read_receipts
+from course_tools.marking.spreadsheets import kept_as_text
 from course_tools.publishing.csv_files import csv_lines
 from course_tools.writing import write_whole
 
@@ -71,4 +72,4 @@ def _write_table(folder: ClassFolder, table: pd.DataFrame) -> None:
         names = (path.with_name(f"grades-as-you-edited-{n}.csv") for n in count(1))
         kept = path.rename(next(name for name in names if not name.exists()))
         print(f"You had edited grades.csv. Your version is now {kept.name}.")
-    folder.write(path, "".join(csv_lines(table, simulated=False)).encode())
+    folder.write(path, "".join(csv_lines(table, False, kept_as_text)).encode())

@@ -1,8 +1,9 @@
-"""CSV files that hold users' words, which a spreadsheet must neither run nor turn into dates."""
+"""CSV files that hold users' words, which a spreadsheet must not run."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,35 +13,32 @@ from course_lib.columns import column, number_in
 from course_tools.publishing.folder import SIMULATION
 
 # A spreadsheet in another country starts a cell at a semicolon, whatever the quotes say.
-_FORMULA = re.compile(r"""(^|[;\t\r\n])(?=\s*[-=+@'"\uff1d\uff0b\uff0d\uff20])""")
-_GUARD = re.compile(r"(^|[;\t\r\n])'")
-_MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
-_VALUE = re.compile(rf"true|false|#.*|(?=.*\d)(?:[\W\det]|[ap]m?|{_MONTH})+", re.IGNORECASE)
-_UNHARMED = re.compile(r"0|[1-9]\d{0,10}")
+_CELL, _FORMULA = r"(^|[;\t\r\n])", r"""(?=['"\s]*[-=+@\uff1d\uff0b\uff0d\uff20])"""
+_HARMLESS = re.compile(r"[-+]?\d+(\.\d+)?")
 _GROUPED = re.compile(r"-?[1-9]\d{0,2}[.,]\d{3}")
 # The decimal mark that goes with each delimiter. With tabs, either is common.
 _USUAL_MARK = {",": ".", ";": ","}
 
 
 def guarded(text: str) -> str:
-    """Put an apostrophe before what a spreadsheet would run or rewrite: =1+1, 1-2, 007."""
-    safe = _FORMULA.sub(r"\1'", text)
-    rewritten = len(text) < 40 and _VALUE.fullmatch(text) and not _UNHARMED.fullmatch(text)
-    return f"'{safe}" if rewritten and not safe.startswith("'") else safe
+    """Put an apostrophe before what a spreadsheet would run, such as =1+1, and nothing else."""
+    return text if _HARMLESS.fullmatch(text) else re.sub(_CELL + _FORMULA, r"\1'", text)
 
 
-def _quoted(text: str) -> str:
-    return '"' + guarded(text).replace('"', '""') + '"'
-
-
-def csv_lines(frame: pd.DataFrame, simulated: bool) -> Iterator[str]:
+def csv_lines(
+    frame: pd.DataFrame, simulated: bool, guard: Callable[[str], str] = guarded
+) -> Iterator[str]:
     """The lines of a CSV file. It opens with the mark that tells Excel that it is UTF-8."""
+
+    def quoted(text: str) -> str:
+        return '"' + guard(text).replace('"', '""') + '"'
+
     heading, notice = (',"notice"', f',"{SIMULATION}"') if simulated else ("", "")
-    yield "\ufeff" + ",".join(map(_quoted, frame.columns)) + heading + "\n"
+    yield "\ufeff" + ",".join(map(quoted, frame.columns)) + heading + "\n"
     columns = [
         ["" if pd.isna(number) else repr(number) for number in cells.tolist()]
         if cells.dtype.kind in "iuf"
-        else cells.map({text: _quoted(text) for text in cells.unique()}).tolist()
+        else cells.map({text: quoted(text) for text in cells.unique()}).tolist()
         for _, cells in frame.items()
     ]
     for row in zip(*columns, strict=True):
@@ -50,8 +48,10 @@ def csv_lines(frame: pd.DataFrame, simulated: bool) -> Iterator[str]:
 class SavedCsv:
     """A saved CSV file, which a spreadsheet may have sorted, and saved with semicolons or tabs."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, manifest: Mapping[str, Any]) -> None:
         self.name = path.name
+        # Format 2 also put an apostrophe before dates, codes and other apostrophes.
+        self._guard = re.compile(_CELL + "'" + _FORMULA * (manifest["format_version"] > 2))
         try:
             with path.open(encoding="utf-8-sig") as file:
                 found = re.search("[,;\t]", re.sub('"[^"]*"', "", file.read(100_000)))
@@ -66,7 +66,7 @@ class SavedCsv:
             )
         except ValueError as error:
             raise ValueError(f"{self.name} is not a CSV file in UTF-8: {error}".strip()) from error
-        header, rows = list(map(_unguarded, cells.iloc[0])), cells.iloc[1:]
+        header, rows = list(map(self._unguarded, cells.iloc[0])), cells.iloc[1:]
         rows = rows[(rows.to_numpy() != "").any(axis=1)].set_axis(header, axis=1)
         is_notice = header[-1] == "notice" and (rows.iloc[:, -1] == SIMULATION).all()
         self._cells = rows.iloc[:, :-1] if is_notice else rows
@@ -80,7 +80,7 @@ class SavedCsv:
             rows, texts = pd.factorize(column(self._cells, name))
         except ValueError as error:
             raise ValueError(f"in {self.name}: {error}") from None
-        return rows, list(map(_unguarded, texts.tolist()))
+        return rows, list(map(self._unguarded, texts.tolist()))
 
     def codes(self, name: str, labels: Sequence[str]) -> NDArray[np.intp]:
         """Each row's place among `labels`."""
@@ -109,6 +109,5 @@ class SavedCsv:
     def _holds(self, name: str, text: str, fault: str) -> ValueError:
         return ValueError(f"in {self.name}, {name} holds {text!r}, which {fault}")
 
-
-def _unguarded(text: str) -> str:
-    return _GUARD.sub(r"\1", text) if "'" in text else text
+    def _unguarded(self, text: str) -> str:
+        return self._guard.sub(r"\1", text) if "'" in text else text

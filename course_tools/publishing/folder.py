@@ -9,15 +9,15 @@ from typing import Any
 from course_tools.publishing.errors import DamageError, InUseError, ReleaseError
 from course_tools.writing import draft_of
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 MANIFEST = "release.json"
 SIMULATION = "SIMULATION: protects nobody"
 
 
 def write_folder(
-    folder: Path, settings: Mapping[str, Any], files: Mapping[str, Iterable[str]]
+    folder: Path, settings: Mapping[str, Any], files: Mapping[str, Iterable[str] | bytes]
 ) -> Path:
-    """Write the public `settings`, and each file's lines."""
+    """Write the public `settings`, and each file's lines or bytes."""
     notice = {"notice": SIMULATION} if settings["simulated"] else {}
     manifest = {"format_version": FORMAT_VERSION, **notice, **settings}
     files = {MANIFEST: [json.dumps(manifest, indent=2, default=str), "\n"], **files}
@@ -25,8 +25,8 @@ def write_folder(
     with draft_of(folder.expanduser().resolve()) as draft:
         draft.mkdir()
         for name, lines in files.items():
-            with (draft / name).open("w", encoding="utf-8", newline="\n") as file:
-                file.writelines(lines)
+            with (draft / name).open("wb") as file:
+                file.writelines([lines] if isinstance(lines, bytes) else map(str.encode, lines))
     return folder
 
 

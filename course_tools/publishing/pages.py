@@ -6,6 +6,7 @@ from io import BytesIO
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from numpy.typing import ArrayLike
 
@@ -20,7 +21,7 @@ def render_page(template: str, **values: Any) -> str:
     pages.globals.update(
         image=_image, ticks=_ticks, busiest=_busiest, ramp=np.linspace(0, 1, 256) ** 2
     )
-    pages.globals.update(round_up=_round_up)
+    pages.globals.update(round_up=_round_up, largest_answer=_largest_answer)
     pages.filters.update(number=_number, coordinate=_coordinate, within=_within)
     return pages.get_template(template).render(**values) + "\n"
 
@@ -48,6 +49,12 @@ def _round_up(value: float) -> float:
     """A round end for an axis."""
     step = 10.0 ** math.floor(math.log10(value)) / 2
     return math.ceil(value / step) * step
+
+
+def _largest_answer(frame: pd.DataFrame, names: list[str], error_bar: int) -> list[Any]:
+    """The largest cell of listed answers, unless it is mostly noise."""
+    listed = ~frame[list(names)].isin(["other", "no answer"]).any(axis=1)
+    return frame[listed & (frame["noisy"] > error_bar)].nlargest(1, "count").to_dict("records")
 
 
 def _ticks(bounds: tuple[float, float]) -> list[tuple[float, float]]:

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from os import PathLike
 from pathlib import Path
 from typing import Any, Generic, Literal, TypeVar
@@ -17,6 +17,7 @@ from course_tools.publishing.errors import (
     ConflictError,
     DamageError,
     InUseError,
+    PlanError,
     UndecidedError,
     storing,
 )
@@ -32,6 +33,7 @@ from course_tools.publishing.ledger.charges import Charges
 from course_tools.publishing.ledger.once import SECOND_RELEASE, earlier_draw, vouch
 from course_tools.publishing.ledger.records import Ledger, in_a_show, ledger_path, open_ledger
 from course_tools.publishing.ledger.request import Request
+from course_tools.publishing.page_text import PageText
 from course_tools.publishing.people import IdRules
 from course_tools.publishing.release import Draw, Release, Settings
 from course_tools.writing import require_writable
@@ -57,11 +59,34 @@ def make_release(
         require_generator(rng)
     if budget and folder is None:
         budget.require(epsilon=settings.epsilon)
-    request = Request(settings, table, settings.read(table, ids))
-    publisher = Publisher(kind, request, budget, ledger, rng)
     if folder is None:
-        return kind.from_draw(settings, publisher.draw(None)[0], rng is not None)
-    return publisher.publish(Path(folder).expanduser().resolve())[0]
+        request = Request(settings, table, settings.read(table, ids))
+        drawn, _ = Publisher(kind, request, budget, ledger, rng).draw(None)
+        return kind.from_draw(settings, drawn, rng is not None)
+    folder = Path(folder).expanduser().resolve()
+    request = request_for(folder, settings, table, ids, ledger)
+    return Publisher(kind, request, budget, ledger, rng).publish(folder)[0]
+
+
+def request_for(
+    folder: Path,
+    settings: Settings,
+    table: pd.DataFrame,
+    ids: IdRules,
+    ledger: str | PathLike[str] | None = None,
+    file: Path | None = None,
+) -> Request:
+    """Read the table. A call that drew its release in version 0.2 still means what it did then."""
+    if (old := settings.as_format_2_meant_them()).identity() != settings.identity():
+        with open_ledger(ledger) as opened:
+            drawn = [e for e in opened.entries() if e.digest_1 and e.settings == old.identity()]
+        saved = read_manifest(folder).get("codebook") if holds_release(folder) else None
+        is_saved = saved == old.public().get("codebook")
+        if is_saved or drawn:
+            request = Request(old, table, old.read(table, ids), file)
+            if is_saved or any(request.digest_1 == entry.digest_1 for entry in drawn):
+                return request
+    return Request(settings, table, settings.read(table, ids), file)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -73,6 +98,7 @@ class Publisher(Generic[Kind]):
     budget: Budget | None
     ledger: str | PathLike[str] | None = None
     rng: np.random.Generator | None = None
+    text: PageText = field(default_factory=PageText)
     may_draw: bool = field(default_factory=lambda: not in_a_show())
 
     @contextmanager
@@ -102,6 +128,7 @@ class Publisher(Generic[Kind]):
             require_writable(also_writes_in or folder.parent)
         drawn, origin = self.draw(folder)
         release = self.kind.from_draw(self.request.settings, drawn, self.rng is not None)
+        release = replace(release, text=self.text)
         with storing(str(folder), "The ledger has the draw, so mend that and run this again."):
             try:
                 release.save(folder)
@@ -129,6 +156,8 @@ class Publisher(Generic[Kind]):
             if not self.may_draw:
                 raise UndecidedError("A slide show only rehearses. Pass rng= to simulate this.")
             settings.check_for_real()
+            if folder and (problem := settings.mismatch(request.table, request.rows)):
+                raise PlanError(f"{problem} Nothing was drawn or charged.")
             if self.budget and not earlier:
                 self.budget.refuse_overspending(settings.epsilon, charges)
             drawn = settings.draw(request.rows, None)
@@ -184,7 +213,7 @@ class Publisher(Generic[Kind]):
                     f"{now:.300}. Change it back to open that one. {SECOND_RELEASE}"
                 )
         with naming_damage(folder):
-            return self.kind.load(settings.from_manifest(manifest), folder, manifest)
+            return self.kind.open(settings.from_manifest(manifest), folder, manifest)
 
 
 def _packed(drawn: Draw) -> bytes:

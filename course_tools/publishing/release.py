@@ -5,7 +5,7 @@ A kind is a subclass of `Settings` and one of `Release`, listed in loading.py.
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from os import PathLike
 from pathlib import Path
 from typing import Any, ClassVar, Generic, Protocol, Self, TypeVar
@@ -16,7 +16,9 @@ from numpy.typing import NDArray
 
 from course_lib.privacy.noise import check_noise
 from course_lib.privacy.parameters import require_whole
+from course_tools.publishing.fates import mostly_left_out
 from course_tools.publishing.folder import write_folder
+from course_tools.publishing.page_text import PageText
 from course_tools.publishing.pages import render_page
 from course_tools.publishing.people import IdRules, People
 
@@ -87,6 +89,10 @@ class Settings(ABC):
     def purpose(self) -> str:
         """A few words for a budget's record, starting with the kind."""
 
+    def questions(self) -> list[str]:
+        """The columns that the page has a label for."""
+        return []
+
     @abstractmethod
     def read(self, table: pd.DataFrame, ids: IdRules) -> Rows:
         """The table's rows. Any refusal of them comes here, before the charge."""
@@ -103,6 +109,14 @@ class Settings(ABC):
                 "be 1. If people have several rows, pass the column that names them as person."
             )
 
+    def mismatch(self, table: pd.DataFrame, rows: Any) -> str | None:
+        """How the table grossly fails to fit, so that its one draw would give a wrong result."""
+        return mostly_left_out(rows.fates(self.limit)["rows"])
+
+    def as_format_2_meant_them(self) -> Self:
+        """What the same call asked for in version 0.2."""
+        return self
+
     def check_for_real(self) -> None:  # noqa: B027
         """Refuse a setting that only a simulation may have."""
 
@@ -118,6 +132,7 @@ class Release(ABC, Generic[KindOfSettings, KindOfDraw]):
     settings: KindOfSettings
     drawn: KindOfDraw
     simulated: bool
+    text: PageText = field(default_factory=PageText, kw_only=True)
 
     @classmethod
     @abstractmethod
@@ -129,9 +144,15 @@ class Release(ABC, Generic[KindOfSettings, KindOfDraw]):
     def load(cls, settings: KindOfSettings, folder: Path, manifest: Mapping[str, Any]) -> Self:
         """The release that `save` wrote."""
 
+    @classmethod
+    def open(cls, settings: KindOfSettings, folder: Path, manifest: Mapping[str, Any]) -> Self:
+        """`load`, with the publisher's words."""
+        text = PageText(**manifest.get("page", {}))
+        return replace(cls.load(settings, folder, manifest), text=text)
+
     @abstractmethod
     def _files(self) -> dict[str, Iterable[str]]:
-        """The lines of each saved file besides the page and the manifest."""
+        """The lines of each saved file besides the worded ones and the manifest."""
 
     @abstractmethod
     def _in_words(self) -> str:
@@ -149,12 +170,17 @@ class Release(ABC, Generic[KindOfSettings, KindOfDraw]):
     def page(self, with_files: bool) -> str:
         """The page to publish, as HTML."""
         values = {"release": self, "settings": self.settings, "with_files": with_files}
-        return render_page(f"{self.settings.kind}.html", **values)
+        wording = self.text.wording(self.settings.questions())
+        return render_page(f"{self.settings.kind}.html", wording=wording, **values)
+
+    def worded_files(self) -> dict[str, bytes]:
+        """The files that hold the publisher's `text`, which can be changed after the draw."""
+        return {"index.html": self.page(True).encode()}
 
     def save(self, folder: str | PathLike[str]) -> Path:
         """Write the publishable files to a new or empty folder: all of them, or none."""
-        files = {"index.html": [self.page(True)], **self._files()}
-        return write_folder(Path(folder), self.settings.public() | self._about_the_draw(), files)
+        manifest = self.settings.public() | self._about_the_draw() | {"page": self.text.to_json()}
+        return write_folder(Path(folder), manifest, {**self.worded_files(), **self._files()})
 
     def __repr__(self) -> str:
         kind = "SIMULATION, which protects nobody" if self.simulated else "Private release"

@@ -6,8 +6,6 @@ from numpy.typing import NDArray
 
 from course_tools.publishing.people import People
 
-NO_PERSON, OVER_LIMIT, COUNTED = "no person", "over the limit per person", "counted"
-
 
 def new_seed(rng: np.random.Generator | None) -> int:
     """A seed for `kept_rows`, small enough for JSON."""
@@ -15,9 +13,13 @@ def new_seed(rng: np.random.Generator | None) -> int:
 
 
 def kept_rows(
-    people: People, content: NDArray[np.integer], limit: int, seed: int
+    people: People,
+    content: NDArray[np.integer],
+    limit: int,
+    seed: int,
+    empty: NDArray[np.bool_] | None = None,
 ) -> NDArray[np.bool_]:
-    """Keep `limit` of each person's rows, chosen at random.
+    """Keep `limit` of each person's rows, chosen at random. Any that are `empty` come last.
 
     `content` is a number for what each row adds to the release: two rows may have one number only
     if they add the same. A person's rows are put in that order, and the nth gets a ticket from n,
@@ -27,12 +29,13 @@ def kept_rows(
     person = people.of_row
     kept = np.bincount(person)[person] <= limit
     crowded = np.flatnonzero(~kept)
-    crowded = _by_person(crowded, person[crowded], content[crowded])
+    last = np.zeros(len(person), np.uint64) if empty is None else empty.astype(np.uint64) << 63
+    crowded = _by_person(crowded, person[crowded], (content.astype(np.uint64) ^ last)[crowded])
     owner = person[crowded]
     nth = np.arange(len(owner)) - np.searchsorted(owner, owner)
     ids = np.array(people.ids, dtype=object)
     of_id = pd.util.hash_array(ids, hash_key=f"{seed:016x}", categorize=False)
-    tickets = pd.util.hash_array(of_id[owner] + nth.astype(np.uint64))
+    tickets = pd.util.hash_array(of_id[owner] + nth.astype(np.uint64)) >> 1 | last[crowded]
     kept[_by_person(crowded, owner, tickets)[nth < limit]] = True
     return kept
 

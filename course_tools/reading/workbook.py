@@ -24,9 +24,10 @@ _NOT_RUN = re.compile(
 
 def parse(data: bytes, sheet: str | None, decimal: str) -> Cells:
     """Every row of the sheet, the empty ones too."""
+    merges = b"META-INF/manifest.xml" not in data  # calamine reads none from ods.
     try:
         shows_zeros = data.startswith(b"PK") and _look_inside(data)
-        page = _chosen_sheet(data, sheet)
+        page = _chosen_sheet(data, sheet, merges)
     except (CalamineError, zipfile.BadZipFile, zlib.error) as error:
         raise ValueError(
             f"The file is damaged, has a password or is not a workbook ({error}). "
@@ -38,7 +39,7 @@ def parse(data: bytes, sheet: str | None, decimal: str) -> Cells:
     if shows_zeros:
         _add_zeros(data, page.name, grid)
     filled = (grid != "").any(axis=1)
-    for (top, left), (bottom, _) in page.merged_cell_ranges or []:
+    for (top, left), (bottom, _) in page.merged_cell_ranges if merges else []:
         down = grid[top : bottom + 1, left : left + 1]
         down[filled[top : bottom + 1]] = down[:1]
     lines = np.arange(len(grid)) + 1
@@ -58,9 +59,8 @@ def _look_inside(data: bytes) -> bool:
     return bool(_SHOWS_ZEROS.search(xml))
 
 
-def _chosen_sheet(data: bytes, sheet: str | None) -> CalamineSheet:
+def _chosen_sheet(data: bytes, sheet: str | None, merges: bool) -> CalamineSheet:
     book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-    merges = b"META-INF/manifest.xml" not in data  # calamine reads none from ods.
     wanted = [sheet] if sheet in book.sheet_names else book.sheet_names
     pages = [book.get_sheet_by_name(name, load_merged_cells=merges) for name in wanted]
     names = [page.name for page in pages if page.height]

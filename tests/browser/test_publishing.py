@@ -40,5 +40,7 @@ def test_the_examples_files_open_from_the_notebook_and_read_on_a_phone(lab, page
         page.goto((lab.folder / path).as_uri())
         assert page.evaluate("document.documentElement.scrollWidth") <= 360
         expect(page.get_by_text("74°W").first).to_be_visible()
+    page.set_viewport_size({"width": 760, "height": 720})  # Here one caption takes two lines.
+    assert len({each.bounding_box()["y"] for each in page.locator(".map").all()}) == 1
     page.get_by_role("link", name="release.json").click()
     expect(page.locator("body")).to_contain_text('"epsilon": 2.0')

@@ -37,7 +37,11 @@ def run(decided=None, codebook=CODEBOOK, **changes):
     """With `decided` None, the code is left as it came. With True, the reader copies theirs."""
     names = {}
     settings = ", ".join(f"{key}={value}" for key, value in (SETTINGS | changes).items() if value)
-    edited = {"codebook": f"codebook = {codebook}", "settings": f"plan = SurveyPlan({settings})"}
+    edited = {
+        "words": "",
+        "codebook": f"codebook = {codebook}",
+        "settings": f"plan = SurveyPlan({settings})",
+    }
     for cell in YOURS:
         source = edited.get(cell, CELLS[cell])
         if cell == "publish-code" and decided is not None:

@@ -20,6 +20,7 @@ _ANGLE = re.compile(
     re.VERBOSE,
 )
 _WKT = re.compile(r"(?:SRID=\d+;)?POINT ?Z?M? ?\( ?(\S+) (\S+?)(?: \S+){0,2} ?\)")
+_GEOPOINT = re.compile(r"(\S+) (\S+) [-\d.]+ [\d.]+")  # ODK adds altitude and accuracy.
 _PAIR = re.compile(r"(?:.*\()? ?([^,;()]+?) ?(?:[,;]|(?<=[NS]) ) ?([^,;()]+?) ?\)?")
 
 
@@ -63,6 +64,8 @@ def _point(cell: Any, degrees: bool) -> tuple[float, float]:
         text = f"{cell[0]}, {cell[1]}"
     if wkt := _WKT.fullmatch(text):
         return number_in(wkt[1]), number_in(wkt[2])
+    if degrees and (geopoint := _GEOPOINT.fullmatch(text)):
+        return number_in(geopoint[2]), number_in(geopoint[1])
     if not (pair := _PAIR.fullmatch(text.replace(",", ".") if ";" in text else text)):
         return math.nan, math.nan
     first, second = _coordinate(pair[1]), _coordinate(pair[2])

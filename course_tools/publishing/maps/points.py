@@ -10,13 +10,17 @@ from numpy.typing import NDArray
 
 from course_lib.columns import Floats, column
 from course_lib.maps.grid import Grid
+from course_tools.publishing.fates import (
+    COUNTED,
+    NO_PERSON,
+    OUTSIDE,
+    OVER_LIMIT,
+    SWAPPED,
+    UNREADABLE,
+)
 from course_tools.publishing.maps.coordinates import coordinates, whole_points
 from course_tools.publishing.people import IdRules, People
-from course_tools.publishing.row_limit import COUNTED, NO_PERSON, OVER_LIMIT, kept_rows
-
-UNREADABLE = "no readable coordinates"
-SWAPPED = "outside, but inside if x and y were swapped"
-OUTSIDE = "outside the grid"
+from course_tools.publishing.row_limit import kept_rows
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -41,7 +41,7 @@ class MapRelease(Release[MapSettings, MapDraw]):
 
     @classmethod
     def load(cls, settings: MapSettings, folder: Path, manifest: Mapping[str, Any]) -> Self:
-        noisy, counts = _read_counts(folder / "counts.csv", settings.grid)
+        noisy, counts = _read_counts(SavedCsv(folder / "counts.csv", manifest), settings.grid)
         drawn = MapDraw(noisy.tolist(), manifest.get("row_seed"))
         return cls(settings, drawn, manifest["simulated"], noisy, counts)
 
@@ -97,8 +97,7 @@ def _geojson(release: MapRelease) -> Iterator[str]:
     yield "\n]}\n"
 
 
-def _read_counts(path: Path, grid: Grid) -> tuple[NDArray[np.int64], Floats]:
-    saved = SavedCsv(path)
+def _read_counts(saved: SavedCsv, grid: Grid) -> tuple[NDArray[np.int64], Floats]:
     row, column, noisy = (saved.numbers(name, whole=True) for name in ("row", "column", "noisy"))
     order, counts = np.lexsort([column, row]), saved.numbers("count")
     if not np.array_equal([row[order], column[order]], np.indices(grid.shape).reshape(2, -1)):

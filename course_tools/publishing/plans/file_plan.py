@@ -6,25 +6,28 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import cached_property
+from itertools import chain, count
 from os import PathLike
 from pathlib import Path
-from typing import Any, Generic
+from typing import Any, Generic, Literal
 
 import pandas as pd
 
 from course_lib.columns import column
+from course_lib.datasets import DATA
 from course_lib.privacy.parameters import require_whole
 from course_tools.publishing.errors import ConflictError, PlanError, ReleaseError, UndecidedError
-from course_tools.publishing.folder import holds_release
+from course_tools.publishing.folder import holds_release, read_manifest
 from course_tools.publishing.ledger.budget import Budget, check_budget
 from course_tools.publishing.ledger.records import in_a_show, open_ledger
 from course_tools.publishing.ledger.request import Request, folder_stem
-from course_tools.publishing.loading import KINDS
+from course_tools.publishing.loading import KINDS, relabel
+from course_tools.publishing.page_text import PageText
 from course_tools.publishing.people import IdRules, SimilarIds, UnclearIds
 from course_tools.publishing.plans import spending
-from course_tools.publishing.plans.mismatches import mismatch_in_rows
+from course_tools.publishing.plans.mismatches import mismatch_in_people
 from course_tools.publishing.plans.outcome import Outcome, Text
-from course_tools.publishing.publish import Publisher
+from course_tools.publishing.publish import Publisher, request_for
 from course_tools.publishing.release import KindOfSettings, Release, Rows
 from course_tools.reading.formats import MAX_BYTES, check_size
 from course_tools.reading.tables import read_table
@@ -56,6 +59,8 @@ class FilePlan(ABC, Generic[KindOfSettings]):
     unclear_ids: UnclearIds = None
     folder: str | PathLike[str] | None = None
     budget: Budget | None = None
+    title: str = ""
+    about: str = ""
     _last: _LastRead = field(default_factory=_LastRead, init=False)
 
     @abstractmethod
@@ -84,6 +89,7 @@ class FilePlan(ABC, Generic[KindOfSettings]):
             require_whole(people=self.people)
             check_budget(self.budget)
             _ = self._ids, self._settings.check_for_drawing()
+            self._own_text.check(self._settings.questions())
         except ValueError as error:
             raise PlanError(str(error)) from None
         if self.people * self._settings.limit > _MOST_STAND_INS:
@@ -99,6 +105,16 @@ class FilePlan(ABC, Generic[KindOfSettings]):
         return IdRules(self.similar_ids, self.unclear_ids)
 
     @property
+    def _own_text(self) -> PageText:
+        return PageText(self.title, self.about)
+
+    @property
+    def _text(self) -> PageText:
+        """With any wording that the file that was last read has for its questions."""
+        questions = self._last.table.attrs.get("questions", {})
+        return self._own_text.with_questions(questions, self._settings.questions())
+
+    @property
     def _can_publish(self) -> bool:
         return True
 
@@ -109,11 +125,18 @@ class FilePlan(ABC, Generic[KindOfSettings]):
     @property
     def _folder(self) -> Path:
         ending = "release" if self._settings.kind == "heatmap" else self._settings.kind
-        return Path(self.folder or f"{folder_stem(self._path)}-{ending}").expanduser().resolve()
+        usual = Path(f"{folder_stem(self._path)}-{ending}")
+        if self.folder is None and self._path.parent == DATA:
+            # An earlier version of the lesson may have published the course's own file.
+            numbered = chain([usual], (Path(f"{usual}-{number}") for number in count(2)))
+            return next(folder for folder in numbered if not self._holds_another(folder))
+        return Path(self.folder or usual).expanduser().resolve()
 
-    def _mismatch(self, rows: Rows) -> str | None:
-        """How the file that was last read differs grossly from what was planned for."""
-        return mismatch_in_rows(rows, self._settings, self.people)
+    def _holds_another(self, folder: Path) -> bool:
+        with suppress(ValueError, KeyError, OSError):  # If it is damaged, opening it will say so.
+            saved = self._settings.from_manifest(read_manifest(folder))
+            return saved.identity() != self._settings.identity()
+        return False
 
     def _read_file(self, *as_text: str) -> pd.DataFrame:
         text = self.reading.get("text", ())
@@ -156,10 +179,14 @@ class FilePlan(ABC, Generic[KindOfSettings]):
         """The file's rows under these settings, or a `PlanError` if they do not fit the plan."""
         table = self._table()
         if self._last.request is None:
-            rows = self._settings.read(table, self._ids)
-            if problem := self._mismatch(rows):
+            request = request_for(self._folder, self._settings, table, self._ids, file=self._path)
+            problem = self._settings.mismatch(table, request.rows)
+            problem = problem or mismatch_in_people(request.rows, self._settings, self.people)
+            # A release from before some of these stops must still open.
+            saved = read_manifest(self._folder) if holds_release(self._folder) else {}
+            if problem and saved.get("format_version", 3) >= 3:
                 raise PlanError(problem)
-            self._last.request = Request(self._settings, table, rows, self._path)
+            self._last.request = request
         return self._last.request
 
     def row_fates(self) -> pd.DataFrame:
@@ -167,7 +194,9 @@ class FilePlan(ABC, Generic[KindOfSettings]):
         return self._request().rows.fates(self._settings.limit)
 
     def _publisher(self) -> Publisher[Any]:
-        return Publisher(KINDS[self._settings.kind][1], self._request(), self.budget)
+        return Publisher(
+            KINDS[self._settings.kind][1], self._request(), self.budget, text=self._text
+        )
 
     @property
     def code(self) -> str:
@@ -183,20 +212,24 @@ class FilePlan(ABC, Generic[KindOfSettings]):
         unit = "one row: no two rows are the same person's"
         if self.person is not None:
             unit = f"all rows with one {self.person!r}, of which {self._settings.limit} can count"
+        spent = self._spending() if self._can_publish else []  # First, for the advice to know.
         words = [f"File: {self._path.name}", f"Unit of privacy: {unit}", *self._details()]
         if self.epsilon > _WEAK_EPSILON:
             words.append(f"An epsilon above {_WEAK_EPSILON} promises these people very little.")
         if not self._can_publish:
             return Text("\n".join([*words, "With no coordinates there is nothing to publish."]))
-        publisher = self._publisher()
+        return Text(
+            "\n".join([*words, *spent, f"The code of this plan, with this file: {self.code}"])
+        )
+
+    def _spending(self) -> list[str]:
+        publisher, words = self._publisher(), []
         try:
             if holds_release(self._folder):  # It may be one that the ledger has yet to see.
                 publisher.reopen(self._folder)
         except ReleaseError as stop:
             words.append(str(stop))
-        words += spending.total_in_words(publisher, self._folder)
-        words.append(f"The code of this plan, with this file: {_code(publisher.request)}")
-        return Text("\n".join(words))
+        return words + spending.total_in_words(publisher, self._folder)
 
     def publish(self, decided: str = "") -> Outcome:
         """Draw and save the release, once, if `decided` is this plan's `code`. Else rehearse."""
@@ -205,16 +238,23 @@ class FilePlan(ABC, Generic[KindOfSettings]):
         code, folder, home = decided.strip(), self._folder, folder_stem(self._path).parent
         publisher = self._publisher() if self._can_publish else None
         if not (code and publisher) or in_a_show():
-            return Outcome(*self._rehearsal(), "rehearsed", folder, home)
+            return self._rehearsed("rehearsed")
         request, report_in = publisher.request, home if self._settings.kind == "heatmap" else None
         if code == _code(request):
             release, origin = publisher.publish(folder, report_in)
         elif earlier := _without_drawing(publisher, folder, code):
             release, origin = earlier
         else:
-            return Outcome(*self._rehearsal(), "another plan", folder, home)
+            return self._rehearsed("another plan")
+        if self._own_text != PageText() and release.text != self._text:
+            release = relabel(folder, **self._text.to_json())
         total = spending.total_in_words(publisher, folder)
         return Outcome(release, request.rows, origin, folder, home, total).with_report_saved()
+
+    def _rehearsed(self, origin: Literal["rehearsed", "another plan"]) -> Outcome:
+        release, rows = self._rehearsal()
+        home = folder_stem(self._path).parent
+        return Outcome(replace(release, text=self._text), rows, origin, self._folder, home)
 
     def __repr__(self) -> str:
         return f"A plan for {Path(self.file).name}. Nothing is drawn before publish(code)."

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from course_lib.privacy.calibration import error_bar
-from course_tools.publishing.surveys.means import Mean
+from course_tools.publishing.surveys.means import Mean, title
 from course_tools.publishing.surveys.settings import SurveySettings
 from course_tools.publishing.synthetic.network import FOR_COLUMNS, FOR_FAMILIES
 
@@ -33,10 +33,12 @@ class Forecast:
 
     def _cells(self, item: Asked) -> int:
         names = item.by if isinstance(item, Mean) else item
-        return math.prod(size - 1 for size in self.settings.codebook.shape(names))
+        return math.prod(len(self.settings.codebook[name].listed) for name in names)
 
-    def _error(self, item: Asked, shares: int) -> tuple[float, bool]:
-        """The error bar if epsilon is split into `shares`, and whether that is small enough."""
+    def _error(self, item: Asked, among: Sequence[Asked]) -> tuple[float, bool]:
+        """The error bar if epsilon is split `among` these, and whether that is small enough."""
+        groups = (each.by if isinstance(each, Mean) else each for each in among)
+        shares = sum(map(self.settings.codebook.most_cells, groups))
         epsilon, max_rows = self.settings.epsilon, self.settings.max_rows
         rows = self.people * max_rows
         each = rows / self._cells(item)
@@ -52,7 +54,7 @@ class Forecast:
         """For each table and mean: its cells, their average size, its error bar and a verdict."""
         lines = []
         for item in self.asked:
-            bar, fine = self._error(item, len(self.asked))
+            bar, fine = self._error(item, self.asked)
             each = round(self.people * self.settings.max_rows / self._cells(item))
             words = f"±{bar:.2g}" if bar < 10 else f"±{bar:,.0f}"
             lines.append((self._cells(item), each, words, "yes" if fine else "no"))
@@ -62,14 +64,14 @@ class Forecast:
         """Take the smallest first, for as long as all that are taken stay worth their share."""
         kept: list[Asked] = []
         for item in sorted(self.asked, key=self._cells):
-            if all(self._error(each, len(kept) + 1)[1] for each in [*kept, item]):
+            if all(self._error(each, [*kept, item])[1] for each in [*kept, item]):
                 kept.append(item)
         return kept
 
     def _at_best(self, items: Sequence[Asked]) -> str:
         """The error in words, if only these share epsilon."""
         first = next((item for item in items if not isinstance(item, Mean)), items[0])
-        bar, rows = self._error(first, len(items))[0], self.people * self.settings.max_rows
+        bar, rows = self._error(first, items)[0], self.people * self.settings.max_rows
         if isinstance(first, Mean):
             return f"the {title(first)} may be off by {float(f'{bar:.2g}'):,.15g}"
         words = f"a count may be off by {bar:,}, or {_percent(bar / rows)} of the total"
@@ -112,8 +114,8 @@ class SyntheticForecast:
 
     def _marginals(self) -> list[tuple[str, int, int]]:
         """Each one's name, cells and error bar. Pairs are chosen in the draw, so one stands in."""
-        book, epsilon = self.settings.codebook, self.settings.epsilon
-        sizes = [size - 1 for size in book.shape(book)]
+        book, epsilon = self.settings.columns, self.settings.epsilon
+        sizes = [len(question.listed) for question in book.values()]
         shares = [(name, n, FOR_COLUMNS / len(book)) for name, n in zip(book, sizes, strict=True)]
         if len(book) > 1:
             cells = statistics.median_low(sizes) * statistics.median_high(sizes)
@@ -169,8 +171,3 @@ def _opening(settings: SurveySettings, people: int) -> str:
 
 def _percent(share: float) -> str:
     return f"{100 * share:.2g}%" if share < 0.1 else f"{share:,.0%}"
-
-
-def title(item: Asked) -> str:
-    """A table's or a mean's name in words."""
-    return " by ".join([f"mean {item.column}", *item.by] if isinstance(item, Mean) else item)

@@ -10,6 +10,7 @@ from course_lib.columns import column
 from course_lib.maps.grid import Grid
 from course_lib.maps.stand_in import stand_in_points
 from course_lib.privacy.calibration import error_bar
+from course_tools.publishing.fates import OUTSIDE, SWAPPED
 from course_tools.publishing.maps.points import Points
 from course_tools.publishing.maps.release import MapRelease
 from course_tools.publishing.maps.settings import MapSettings
@@ -38,6 +39,8 @@ class Plan(FilePlan[MapSettings]):
         What the coordinates are in, if they are not degrees.
     folder
         Where the release goes. By default it is beside the file, and named after it.
+    title, about
+        The page's title, and a sentence on what it shows. Both can be changed after the draw.
     """
 
     x: str | None
@@ -99,7 +102,18 @@ class Plan(FilePlan[MapSettings]):
     def _details(self) -> list[str]:
         margin = error_bar(epsilon=self.epsilon, sensitivity=self.max_points)
         cells = "Epsilon {:g} on {} x {} cells".format(self._settings.epsilon, *self.grid.shape)
-        return [cells, f"95% error bar of a raw count: ±{margin}"]
+        lines = [cells, f"95% error bar of a raw count: ±{margin}"]
+        if self.x is None:
+            return lines
+        fates = self.row_fates()["rows"]
+        outside = (fates[OUTSIDE] + fates[SWAPPED]) / fates.sum()
+        ranges = [(self.x, *self.grid.x), (self.y, *self.grid.y)]
+        bounds = (f"{name!r} from {low:.10g} to {high:.10g}" for name, low, high in ranges)
+        return [
+            f"Bounds: {', and '.join(bounds)}",
+            *lines,
+            f"For your eyes only: {outside:.1%} of the rows are outside those bounds.",
+        ]
 
     def _rehearsal(self) -> tuple[MapRelease, Points]:
         rng = np.random.default_rng(0)

@@ -6,23 +6,12 @@ Only gross mismatches count, because a stop that depends on the rows is outside 
 import re
 
 import numpy as np
-import pandas as pd
 
 from course_lib.maps.grid import Grid
-from course_tools.publishing.maps.points import OUTSIDE, SWAPPED, UNREADABLE
 from course_tools.publishing.release import Rows, Settings
-from course_tools.publishing.row_limit import NO_PERSON
 
 _LATITUDE = re.compile(r"latitude|(?<![a-z])lat(?![a-z])", re.IGNORECASE)
 _LONGITUDE = re.compile(r"longitude|(?<![a-z])(?:lon|lng|long)(?![a-z])", re.IGNORECASE)
-
-_REMEDIES = {
-    NO_PERSON: "name nobody. Check person=.",
-    UNREADABLE: "have no readable coordinates. Check x= and y=.",
-    SWAPPED: "are outside the grid, and would be inside with x and y swapped. Check x=, y= and "
-    "grid=: x is the longitude or easting, in the file and in the grid.",
-    OUTSIDE: "are outside the grid. Check grid=: is it your area, in your file's units?",
-}
 
 
 def mismatch_in_settings(grid: Grid, x: str, y: str, units: str) -> str | None:
@@ -40,28 +29,10 @@ def mismatch_in_settings(grid: Grid, x: str, y: str, units: str) -> str | None:
     return None
 
 
-def mismatch_in_answers(unlisted: pd.Series, rows: int) -> str | None:
-    """`unlisted` counts each column's answers that the codebook lacks."""
-    if 2 * unlisted.max() <= rows:
-        return None
-    return (
-        f"Most answers to {unlisted.idxmax()!r} are ones that the plan cannot read. Check "
-        "codebook= and means= against the form. Is a choice misspelt? Does the export hold "
-        "the choices' numbers, or TRUE and FALSE, in place of their words? Do the edges of "
-        "ranges lack Bands(...)? Does one cell hold several ticks? If the answers really are "
-        "write-ins, replace them in the file with the word Other."
-    )
-
-
-def mismatch_in_rows(rows: Rows, settings: Settings, people: int) -> str | None:
-    """How the rows differ from what was planned for, if it is by more than a factor of two."""
+def mismatch_in_people(rows: Rows, settings: Settings, people: int) -> str | None:
+    """How the people differ from what was planned for, if it is by more than a factor of two."""
     limit, setting = settings.limit, settings.limit_name
-    fates, found = rows.fates(limit)["rows"], np.count_nonzero(np.bincount(rows.people.of_row))
-    if not fates.sum():
-        return "The file has no rows. Check file= and reading=."
-    if 2 * len(rows.content) < fates.sum():
-        fate = max(_REMEDIES, key=lambda fate: fates.get(fate, 0))
-        return f"Most rows cannot be counted: {fates[fate] / fates.sum():.0%} {_REMEDIES[fate]}"
+    found = np.count_nonzero(np.bincount(rows.people.of_row))
     if 2 * found < people:
         return (
             f"The plan is for people={people:,}, and the release would hold fewer than half as "

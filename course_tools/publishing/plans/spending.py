@@ -55,7 +55,7 @@ def total_in_words(publisher: Publisher[Any], folder: Path) -> list[str]:
             if not ours:
                 budget.require(epsilon=settings.epsilon)
         except OverBudgetError as refusal:
-            words.append(str(refusal))
+            words.append(f"This plan cannot be published. {refusal}")
     return words
 
 

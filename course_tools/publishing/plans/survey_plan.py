@@ -2,23 +2,26 @@
 
 import warnings
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from course_lib.columns import column
+from course_lib.columns import column, plain_name
+from course_tools.publishing.folder import holds_release
 from course_tools.publishing.loading import KINDS
+from course_tools.publishing.page_text import Labels, PageText
 from course_tools.publishing.people import People
 from course_tools.publishing.plans.file_plan import FilePlan
-from course_tools.publishing.plans.forecast import Forecast, SyntheticForecast, title
-from course_tools.publishing.plans.mismatches import mismatch_in_answers
+from course_tools.publishing.plans.forecast import Forecast, SyntheticForecast
 from course_tools.publishing.plans.outcome import Text
-from course_tools.publishing.release import Release, Rows
+from course_tools.publishing.release import Release
 from course_tools.publishing.surveys.answers import Answers
-from course_tools.publishing.surveys.codebook import OTHER, Codebook, CodebookLike, numbers
-from course_tools.publishing.surveys.means import Mean
+from course_tools.publishing.surveys.codebook import Codebook, CodebookLike
+from course_tools.publishing.surveys.fit import fits, outside_bounds
+from course_tools.publishing.surveys.means import Mean, title
+from course_tools.publishing.surveys.ranges import numbers
 from course_tools.publishing.synthetic.settings import SyntheticSettings
 from course_tools.publishing.tables.settings import TableSettings
 from course_tools.reading.values import MostlyNumbersWarning
@@ -32,12 +35,14 @@ class SurveyPlan(FilePlan[TableSettings | SyntheticSettings]):
 
     Parameters
     ----------
-    file, reading, people, folder
+    file, reading, people, folder, title, about
         As for `Plan`.
     person, codebook, tables, means, epsilon, max_rows, similar_ids, unclear_ids, budget
         As for `release_tables`.
     synthetic
         True, with no tables or means, to publish synthetic rows of all the codebook's columns.
+    labels
+        Short names for the page, as for `relabel`. They can be changed after the draw.
     """
 
     codebook: CodebookLike
@@ -45,6 +50,14 @@ class SurveyPlan(FilePlan[TableSettings | SyntheticSettings]):
     means: Sequence[Mean] = ()
     synthetic: bool = False
     max_rows: int = 1
+    labels: Labels = field(default_factory=dict)
+
+    @property
+    def _own_text(self) -> PageText:
+        # The codebook may have columns that no table uses.
+        unused = {*map(plain_name, self.codebook)} - {*map(plain_name, self._settings.questions())}
+        text = PageText(self.title, self.about, self.labels)
+        return replace(text, labels={n: v for n, v in text.labels.items() if n not in unused})
 
     def _checked_settings(self) -> TableSettings | SyntheticSettings:
         if bool(self.synthetic) == bool(self.tables or self.means):
@@ -64,44 +77,19 @@ class SurveyPlan(FilePlan[TableSettings | SyntheticSettings]):
         book = self._settings.codebook
         # Numbers are still read from text, and `quick_look` counts the cells that hold none.
         with warnings.catch_warnings(action="ignore", category=MostlyNumbersWarning):
-            return super()._read_file(*as_text, *filter(book.lists_a_missing_word, book))
-
-    def _fit(self) -> pd.DataFrame:
-        """How each column of the file that was last read fits the codebook."""
-        table, book, lines = self._last.table, self._settings.codebook, {}
-        for name in book:
-            cells, labels = column(table, name), book.labels(name)
-            *listed, other = np.bincount(book.codes(name, cells), minlength=len(labels))
-            unused = [label for label, rows in zip(labels, listed, strict=False) if not rows]
-            said = cells.value_counts().items()
-            said_other = sum(rows for text, rows in said if str(text).strip().lower() == OTHER)
-            lines[name] = cells.isna().sum(), other, ", ".join(unused), said_other
-        for mean in self._settings.means:
-            cells = column(table, mean.column)
-            lines[title(mean)] = cells.isna().sum(), np.isnan(numbers(cells)).sum(), "", 0
-        return pd.DataFrame(
-            [
-                (
-                    blank,
-                    other - blank,
-                    f"{other / len(table):.1%}",
-                    unused,
-                    other - blank - foreseen,
-                )
-                for blank, other, unused, foreseen in lines.values()
-            ],
-            list(lines),
-            ["blank", "not listed", "other", "never given", "unforeseen"],
-        )
-
-    def _mismatch(self, rows: Rows) -> str | None:
-        problem = super()._mismatch(rows)
-        return problem or mismatch_in_answers(self._fit()["unforeseen"], len(self._last.table))
+            return super()._read_file(
+                *as_text, *filter(book.lists_a_missing_word, book), *book.tick_boxes
+            )
 
     def quick_look(self) -> pd.DataFrame:
         """How much of each column would fall under "other", and why. Not private."""
-        self._request()
-        return self._fit().drop(columns="unforeseen")
+        table = self._request().table
+        found = fits(table, self._settings.codebook, self._settings.means)
+        lines = [
+            (f.blank, f.not_listed, f"{f.other / len(table):.1%}", f.never_given)
+            for f in found.values()
+        ]
+        return pd.DataFrame(lines, list(found), ["blank", "not listed", "other", "never given"])
 
     @property
     def _forecast(self) -> Forecast | SyntheticForecast:
@@ -116,24 +104,46 @@ class SurveyPlan(FilePlan[TableSettings | SyntheticSettings]):
 
     def advice(self) -> Text:
         """What is worth publishing, in plain words, from `people` alone. No row is read."""
+        left = self.budget.remaining if self.budget else self.epsilon
+        if self.epsilon > left and not holds_release(self._folder):
+            needs = f"it needs epsilon {self.epsilon:g}, and the budget has {left:g} left"
+            return Text(f"This cannot be published: {needs}.")
         return Text(self._forecast.advice())
 
     def _details(self) -> list[str]:
-        rows, what = len(self._request().table), "; ".join(map(title, self._forecast.asked))
-        shares = self._fit()["unforeseen"] / rows
-        unlisted = [
-            f"For your eyes only: {share:.0%} of {name} is not listed. Check the form."
-            for name, share in shares[shares > _WORTH_A_LOOK].items()
-        ]
+        table, settings = self._request().table, self._settings
+        shares = {
+            f"{name} is not listed. Check the form.": fit.unforeseen / len(table)
+            for name, fit in fits(table, settings.codebook, settings.means).items()
+        }
+        for mean in settings.means:
+            outside = outside_bounds(mean, numbers(column(table, mean.column), mean.missing))
+            shares[f"{mean.column} is outside its bounds."] = len(outside) / len(table)
         kind = "Synthetic rows of" if self.synthetic else "Tables"
-        return [f"{kind}: {what}", repr(self.advice()), *unlisted]
+        words = [f"{kind}: {'; '.join(map(title, self._forecast.asked))}", repr(self.advice())]
+        words += [
+            f"For your eyes only: {s:.0%} of {w}" for w, s in shares.items() if s > _WORTH_A_LOOK
+        ]
+        wording = self._text.wording(settings.questions()).items()
+        return words + [
+            f"The page calls {name!r} {each.short}. Give it a short name in labels=."
+            for name, each in wording
+            if not each.own
+        ]
 
     def _rehearsal(self) -> tuple[Release[Any, Any], Answers]:
         rng, rows = np.random.default_rng(0), self.people * self.max_rows
         settings = replace(self._settings, person="made-up person")
-        codes = [rng.integers(size - 1, size=rows, dtype=np.int16) for size in settings.sizes]
+        book = settings.codebook
+        codes = [rng.integers(size - 1, size=rows, dtype=np.int16) for size in book.shape(book)]
+        ticks = {
+            n: np.eye(len(book.labels(name)), dtype=bool)[codes[n]]
+            for n, name in enumerate(book)
+            if name in book.tick_boxes
+        }
         amounts = [rng.uniform(*mean.bounds, rows) for mean in settings.means]
         # Everybody is within the limit, so each row can stand for a person of its own.
-        made_up = Answers(People.one_for_each(rows), np.transpose(codes), settings.means, amounts)
+        people = People.one_for_each(rows)
+        made_up = Answers(people, np.transpose(codes), settings.means, amounts, ticks)
         drawn = settings.draw(made_up, rng)
         return KINDS[settings.kind][1].from_draw(settings, drawn, True), made_up

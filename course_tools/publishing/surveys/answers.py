@@ -1,8 +1,8 @@
 """From a table to whole-number codes, by fixed rules under which no row affects another's."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -11,10 +11,13 @@ from numpy.typing import NDArray
 
 from course_lib.columns import Floats, column
 from course_lib.privacy.parameters import require_whole
+from course_tools.publishing.fates import COUNTED, NO_PERSON, OVER_LIMIT
 from course_tools.publishing.people import IdRules, People, SimilarIds
-from course_tools.publishing.row_limit import COUNTED, NO_PERSON, OVER_LIMIT, kept_rows
-from course_tools.publishing.surveys.codebook import Codebook, CodebookLike, numbers
+from course_tools.publishing.row_limit import kept_rows
+from course_tools.publishing.surveys.codebook import Codebook, CodebookLike
 from course_tools.publishing.surveys.means import Mean
+from course_tools.publishing.surveys.questions import BLANK, TickBoxes
+from course_tools.publishing.surveys.ranges import numbers
 
 Codes = NDArray[np.integer]
 """A row for each row of a table, and a column for each of its codebook's."""
@@ -22,12 +25,18 @@ Codes = NDArray[np.integer]
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Answers:
-    """The rows that name somebody, with the `amounts` for each of the `means`. Not private."""
+    """The rows that name somebody, with the `amounts` for each of the `means`. Not private.
+
+    A column of tick boxes has 0 for its `codes`, and `ticks` has its labels, by its place. A row is
+    `empty` if it is blank in every column that is used, as most rows of a repeating form are.
+    """
 
     people: People
     codes: NDArray[np.int16]
     means: Sequence[Mean] = ()
     amounts: Sequence[Floats] = ()
+    ticks: Mapping[int, NDArray[np.bool_]] = field(default_factory=dict)
+    empty: NDArray[np.bool_] | None = None
     nameless: int = 0
 
     @cached_property
@@ -38,11 +47,32 @@ class Answers:
     @cached_property
     def content(self) -> NDArray[np.uint64]:
         """A hash of just what each row adds, so it is the same in any unit."""
-        return _hashed([*self.codes.T, *self.steps])
+        boxes = (byte for ticks in self.ticks.values() for byte in np.packbits(ticks, axis=1).T)
+        return _hashed([*self.codes.T, *self.steps, *boxes])
 
     def kept(self, max_rows: int, seed: int) -> NDArray[np.bool_]:
         """Which rows count. Only their tallies may be used, and not their order."""
-        return kept_rows(self.people, self.content, max_rows, seed)
+        return kept_rows(self.people, self.content, max_rows, seed, self.empty)
+
+    def cells(
+        self, rows: NDArray[np.bool_], sizes: Sequence[int], columns: Sequence[int]
+    ) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+        """Each of `rows` beside its cell in a table: once for each tick, if there are boxes."""
+        row = np.flatnonzero(rows)
+        cell = np.zeros(len(row), np.intp)
+        for place in columns:
+            if place in self.ticks:
+                which, code = np.nonzero(self.ticks[place][row])
+                row, cell = row[which], cell[which] * sizes[place] + code
+            else:
+                cell = cell * sizes[place] + self.codes[:, place][row]
+        return row, cell
+
+    def codes_with_a_column_for_each_box(self, rows: NDArray[np.bool_]) -> NDArray[np.intp]:
+        """The codes of `rows`, for the codebook's `with_a_column_for_each_box`."""
+        columns = enumerate(self.codes.T)
+        parts = [~self.ticks[n][rows] if n in self.ticks else codes[rows] for n, codes in columns]
+        return np.column_stack(parts).astype(np.intp)
 
     def fates(self, max_rows: int) -> pd.DataFrame:
         """How many rows are counted, and why the rest are not."""
@@ -76,9 +106,25 @@ def read_answers(
         raise ValueError(f"{person!r} names the people, so it cannot be published as well.")
     people = ids.people(table, person)
     named = people.of_row >= 0
-    codes = np.array([book.codes(name, cells[name])[named] for name in book], np.int16).T
-    amounts = [numbers(cells[mean.column])[named] for mean in means]
-    return Answers(people.only(named), codes, means, amounts, int((~named).sum()))
+    codes, ticks, empty = np.zeros((len(book), len(table)), np.int16), {}, np.ones(len(table), bool)
+    for place, (name, question) in enumerate(book.items()):
+        values = cells[name]
+        if values.dtype.kind in "iuf" and book.may_have_lost_answers(name, values):
+            raise ValueError(
+                f"{name!r} was read as numbers, where a listed answer such as 'None' turns into a "
+                f"blank, and the ticks 1,2 into 1.2. Read it with text=[{name!r}]."
+            )
+        if isinstance(question, TickBoxes):
+            ticked, blank = question.ticks(values)
+            ticks[place] = ticked[named]
+        else:
+            places = question.places(values)
+            codes[place], blank = question.codes(places), places == BLANK
+        empty &= blank
+    amounts = [numbers(cells[mean.column], mean.missing) for mean in means]
+    empty &= np.isnan(amounts).all(axis=0)
+    kept = people.only(named), codes[:, named].T, means, [values[named] for values in amounts]
+    return Answers(*kept, ticks, empty[named], int((~named).sum()))
 
 
 def cells_of(codes: Codes, sizes: Sequence[int], columns: Sequence[int]) -> NDArray[np.intp]:
@@ -111,4 +157,4 @@ def coded_rows(
     """
     require_whole(max_rows=max_rows)
     rows = read_answers(table, Codebook(codebook), person, IdRules(similar_ids))
-    return rows.codes[rows.kept(max_rows, seed)].astype(np.intp)
+    return rows.codes_with_a_column_for_each_box(rows.kept(max_rows, seed))

@@ -1,60 +1,31 @@
 """The public list of each column's values. Labels and their order never come from the rows."""
 
 import math
-import unicodedata
-from collections.abc import Iterable, Mapping, Sequence, Set
-from dataclasses import dataclass
-from itertools import pairwise, product
-from numbers import Real
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from itertools import product
 from typing import Any, Self
 
-import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from course_lib.columns import number_in, plain_name
-from course_tools.publishing.distinct import distinct_texts
+from course_lib.columns import plain_name
+from course_tools.publishing.surveys.questions import (
+    MOST_BOXES,
+    MOST_VALUES,
+    Choices,
+    Question,
+    TickBoxes,
+    meaning,
+)
+from course_tools.publishing.surveys.ranges import Bands, Dates
 from course_tools.reading.missing import MISSING_WORDS
 
-OTHER = "other"
-MOST_VALUES = 10_000
 MOST_CELLS = 1_000_000
-_TYPESET = str.maketrans("\u2018\u2019\u201c\u201d\u2013\u2014", "''\"\"--")
+
+CodebookLike = Mapping[str, Iterable[Any] | Question]
 
 
-@dataclass(frozen=True)
-class Bands:
-    """Ranges of a number. Each includes its lower edge and not its upper one.
-
-    ``Bands([18, 25, math.inf])`` has the values "18 to under 25" and "25 or more".
-    """
-
-    edges: Sequence[float]
-
-    def __post_init__(self) -> None:
-        edges = _listed(self.edges)
-        if not (
-            len(edges) > 1
-            and all(isinstance(edge, Real) for edge in edges)
-            and all(low < high for low, high in pairwise(edges))
-        ):
-            raise ValueError(
-                f"Bands needs two or more rising edges, such as [18, 25, 65]; got {self.edges!r}."
-            )
-        object.__setattr__(self, "edges", tuple(number_in(edge) + 0.0 for edge in edges))
-
-    @property
-    def labels(self) -> list[str]:
-        """The bands in words, which no spreadsheet mistakes for dates."""
-        edges = [repr(edge).removesuffix(".0") for edge in self.edges]
-        words = [f"{low} to under {high}" for low, high in pairwise(edges)]
-        return [w.removeprefix("-inf to ").replace("to under inf", "or more") for w in words]
-
-
-CodebookLike = Mapping[str, Iterable[Any] | Bands]
-
-
-class Codebook(Mapping[str, tuple[str, ...] | Bands]):
+class Codebook(Mapping[str, Question]):
     """A codebook that has been checked. It reads no row in doing so."""
 
     def __init__(self, codebook: CodebookLike) -> None:
@@ -71,7 +42,7 @@ class Codebook(Mapping[str, tuple[str, ...] | Bands]):
             raise ValueError(f"The codebook lists the column {twice!r} twice, in two spellings.")
         self._values = {name: _checked(name, values) for name, values in codebook.items()}
 
-    def __getitem__(self, name: str) -> tuple[str, ...] | Bands:
+    def __getitem__(self, name: str) -> Question:
         return self._values[name]
 
     def __iter__(self) -> Any:
@@ -91,8 +62,7 @@ class Codebook(Mapping[str, tuple[str, ...] | Bands]):
 
     def labels(self, name: str) -> list[str]:
         """A column's values as text, in declared order, ending with "other"."""
-        values = self[name]
-        return [*(values.labels if isinstance(values, Bands) else values), OTHER]
+        return self[name].labels
 
     def shape(self, names: Iterable[str]) -> tuple[int, ...]:
         """How many labels each of these columns has."""
@@ -116,90 +86,68 @@ class Codebook(Mapping[str, tuple[str, ...] | Bands]):
 
     def lists_a_missing_word(self, name: str) -> bool:
         """Whether an answer such as "None" is listed, which among numbers is read as a blank."""
-        return any(_meaning(label) in MISSING_WORDS for label in self.labels(name))
+        return any(meaning(label) in MISSING_WORDS for label in self[name].listed)
 
-    def codes(self, name: str, cells: pd.Series) -> NDArray[np.int16]:
-        """Each cell's place among the column's labels. No cell affects how another is read."""
-        values, other = self[name], len(self.labels(name)) - 1
-        if isinstance(values, Bands):
-            band = np.searchsorted(values.edges, numbers(cells), side="right") - 1
-            return np.where(band < 0, other, band).astype(np.int16)  # NaN sorts after every edge.
-        if cells.dtype.kind in "iuf" and cells.hasnans and self.lists_a_missing_word(name):
+    def may_have_lost_answers(self, name: str, numbers: pd.Series) -> bool:
+        """Whether a column that was read as numbers should have been read as text."""
+        has_decimals = name in self.tick_boxes and bool((numbers % 1).any())
+        return has_decimals or (numbers.hasnans and self.lists_a_missing_word(name))
+
+    @property
+    def tick_boxes(self) -> dict[str, TickBoxes]:
+        """The columns in which one row can have several labels."""
+        return {name: each for name, each in self.items() if isinstance(each, TickBoxes)}
+
+    def most_cells(self, names: Iterable[str]) -> int:
+        """In how many cells of a table of these columns one row can be."""
+        boxes = self.tick_boxes
+        return math.prod(boxes[name].most for name in names if name in boxes)
+
+    def with_a_column_for_each_box(self) -> Self:
+        """The same, with a column of Yes and No for each label of any tick boxes."""
+        columns: list[tuple[str, Any]] = []
+        for name, question in self.items():
+            boxes = [(f"{name}: {label}", ["Yes", "No"]) for label in question.labels]
+            columns += boxes if isinstance(question, TickBoxes) else [(name, question)]
+        if len(dict(columns)) < len(columns):
             raise ValueError(
-                f"The codebook lists an answer such as 'None' or 'NA' for {name!r}, but that "
-                "column was read as numbers, where such answers turn into blanks. "
-                f"Read it with text=[{name!r}]."
+                "A column is named like the box of another, 'Name: option'. Rename it."
             )
-        places = {_meaning(label): place for place, label in enumerate(values)}
-        rows, texts = distinct_texts(cells)
-        return np.array([places.get(_meaning(text), other) for text in texts], np.int16)[rows]
+        return type(self)(dict(columns))
+
+    def as_format_2_meant_it(self) -> Self:
+        """Then the last of any bands left out its top edge."""
+        bands = {n: replace(q, includes_top=False) for n, q in self.items() if isinstance(q, Bands)}
+        return type(self)({**self, **bands})
 
     def to_json(self) -> dict[str, Any]:
-        """The codebook as it is saved. JSON has no infinity, so edges are written as text."""
-        return {
-            name: {"bands": list(map(repr, v.edges))} if isinstance(v, Bands) else list(v)
-            for name, v in self.items()
-        }
+        """The codebook as it is saved."""
+        return {name: question.to_json() for name, question in self.items()}
 
     @classmethod
     def from_json(cls, saved: Mapping[str, Any]) -> Self:
         """The reverse of `to_json`."""
-        return cls(
-            {
-                name: Bands(list(map(float, v["bands"]))) if isinstance(v, dict) else v
-                for name, v in dict(saved).items()
-            }
-        )
+        return cls({name: _from_json(each) for name, each in dict(saved).items()})
 
 
-def numbers(cells: pd.Series) -> NDArray[np.float64]:
-    """Each cell as a finite number, or NaN."""
-    if cells.dtype.kind in "iu" or cells.dtype == np.float64:
-        found = cells.to_numpy(float, na_value=np.nan)
-    else:
-        rows, texts = distinct_texts(cells)
-        found = np.array([number_in(_tidied(text)) for text in texts])[rows]
-    return np.where(np.isfinite(found), found, np.nan)
+def _from_json(saved: Any) -> Question:
+    if not isinstance(saved, dict):
+        return Choices(saved)
+    if "bands" in saved:
+        extras = {
+            key: each for key, each in {"includes_top": False, **saved}.items() if key != "bands"
+        }
+        return Bands(list(map(float, saved["bands"])), **extras)
+    return TickBoxes(**saved) if "options" in saved else Dates(**saved)
 
 
-def _tidied(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", text).translate(_TYPESET).casefold().split())
-
-
-def _meaning(text: str) -> str | float:
-    """What a cell is matched by: its number if it is one, and otherwise its plainest spelling."""
-    number = number_in(plain := _tidied(text))
-    return number if math.isfinite(number) else plain
-
-
-def _listed(values: Any) -> list[Any]:
-    """Nothing for a lone word or a set, which has no order to publish in."""
-    if isinstance(values, str | bytes | Set | Mapping) or not isinstance(values, Iterable):
-        return []
-    return [value for value, _ in zip(values, range(MOST_VALUES + 2), strict=False)]
-
-
-def _checked(name: str, values: Iterable[Any] | Bands) -> tuple[str, ...] | Bands:
-    listed = values.labels if isinstance(values, Bands) else _listed(values)
-    if not listed:
-        raise ValueError(f"Give {name!r} a list of values, or Bands(edges); got {values!r}.")
-    if len(listed) > MOST_VALUES:
-        raise ValueError(f"{name!r} has more than the limit of {MOST_VALUES:,} values. Group them.")
-    if isinstance(values, Bands):
-        return values
-    seen: dict[str | float, Any] = {}
-    for value in listed:
-        if not pd.api.types.is_scalar(value) or pd.isna(value) or not str(value).strip():
-            raise ValueError(
-                f"{name!r} lists {value!r}. List words or numbers: blanks are counted as 'other'."
-            )
-        if (meaning := _meaning(str(value))) in seen:
-            raise ValueError(
-                f"{name!r} lists {seen[meaning]!r} and {value!r}, which clash: cells match "
-                "whatever their case, spacing or way of writing a number. Keep one of them."
-            )
-        seen[meaning] = value
-    # A questionnaire's own "Other" is the last value, which every column has anyway.
-    if not (labels := tuple(str(v).strip() for meaning, v in seen.items() if meaning != OTHER)):
-        raise ValueError(f"Give {name!r} at least one value besides 'other'.")
-    return labels
+def _checked(name: str, values: Iterable[Any] | Question) -> Question:
+    try:
+        question = values if isinstance(values, Question) else Choices(values)
+    except ValueError as error:
+        raise ValueError(f"Check {name!r} in the codebook: {error}") from None
+    if len(question.listed) > (
+        most := MOST_BOXES if isinstance(values, TickBoxes) else MOST_VALUES
+    ):
+        raise ValueError(f"{name!r} has more than the limit of {most:,} values. Group them.")
+    return question

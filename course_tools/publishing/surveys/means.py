@@ -1,7 +1,8 @@
 """Means by group: a noisy sum of clipped values over a noisy count."""
 
 from collections.abc import Sequence
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, asdict, dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,7 @@ from numpy.typing import NDArray
 from course_lib.columns import Floats
 from course_lib.privacy.calibration import error_bar
 from course_lib.privacy.noise import clipped
+from course_tools.publishing.surveys.ranges import missing_codes
 
 STEPS = 100_000
 """Sums take integer noise, so values are rounded to this many steps either side of the middle."""
@@ -21,18 +23,24 @@ class Mean:
     """Asks for the mean of `column` in each group of the codebook's columns `by`.
 
     Choose `bounds` without looking at the data. A value outside them counts as the nearer bound,
-    and a cell that holds no number is left out.
+    and a cell that holds no number is left out. So are the codes in `missing`, such as -99.
     """
 
     column: str
     _: KW_ONLY
     bounds: tuple[float, float]
     by: Sequence[str] = ()
+    missing: Sequence[float] = ()
 
     def __post_init__(self) -> None:
         clipped([], bounds=self.bounds)  # Refuses bounds that are not finite and rising.
         object.__setattr__(self, "bounds", (float(self.bounds[0]), float(self.bounds[1])))
         object.__setattr__(self, "by", (self.by,) if isinstance(self.by, str) else tuple(self.by))
+        object.__setattr__(self, "missing", missing_codes(self.missing))
+
+    def to_json(self) -> dict[str, Any]:
+        """The mean as it is saved. Format 2 had no `missing`."""
+        return {key: value for key, value in asdict(self).items() if key != "missing" or value}
 
     @property
     def middle(self) -> float:
@@ -69,3 +77,8 @@ class Mean:
         }
         means = (self.middle + pd.DataFrame(in_steps) * self.step).clip(*self.bounds)
         return pd.DataFrame({"noisy": counts, "noisy_sum": sums * self.step}).join(means)
+
+
+def title(item: Sequence[str] | Mean) -> str:
+    """A table's or a mean's name in words."""
+    return " by ".join([f"mean {item.column}", *item.by] if isinstance(item, Mean) else item)

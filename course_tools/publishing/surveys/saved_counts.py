@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from pathlib import Path
 
 import numpy as np
 
@@ -12,14 +11,14 @@ from course_tools.publishing.surveys.codebook import Codebook
 
 
 def read_counts(
-    path: Path, book: Codebook, names: Sequence[str], beside: str
+    saved: SavedCsv, book: Codebook, names: Sequence[str], beside: str
 ) -> tuple[list[int], np.ndarray]:
     """`noisy` and the column `beside` it, in declared order."""
-    saved, shape = SavedCsv(path), book.shape(names)
+    shape = book.shape(names)
     place = cells_of(read_codes(saved, book, names), shape, range(len(names)))
     order = place.argsort()
     if not np.array_equal(place[order], np.arange(math.prod(shape))):
-        raise ValueError(f"{path.name} must list each combination of labels once")
+        raise ValueError(f"{saved.name} must list each combination of labels once")
     return list(map(int, saved.numbers("noisy", whole=True)[order])), saved.numbers(beside)[order]
 
 

@@ -2,8 +2,8 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 import pandas as pd
 
@@ -11,6 +11,7 @@ from course_tools.publishing.people import IdRules
 from course_tools.publishing.release import Settings
 from course_tools.publishing.surveys.answers import Answers, read_answers
 from course_tools.publishing.surveys.codebook import Codebook
+from course_tools.publishing.surveys.fit import mismatch
 from course_tools.publishing.surveys.means import Mean
 
 
@@ -42,7 +43,21 @@ class SurveySettings(Settings):
     def read(self, table: pd.DataFrame, ids: IdRules) -> Answers:
         return read_answers(table, self.codebook, self.person, ids, self.means)
 
+    def questions(self) -> list[str]:
+        return list(dict.fromkeys([*self.codebook, *(mean.column for mean in self.means)]))
+
+    def mismatch(self, table: pd.DataFrame, rows: Answers) -> str | None:
+        return super().mismatch(table, rows) or mismatch(table, self.codebook, self.means)
+
+    def as_format_2_meant_them(self) -> Self:
+        return replace(self, codebook=self.codebook.as_format_2_meant_it())
+
+    @property
+    def columns(self) -> Codebook:
+        """The columns of what is published."""
+        return self.codebook
+
     @property
     def sizes(self) -> tuple[int, ...]:
-        """How many labels each column has."""
-        return self.codebook.shape(self.codebook)
+        """How many labels each of those has."""
+        return self.columns.shape(self.columns)

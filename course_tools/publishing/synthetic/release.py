@@ -10,9 +10,9 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from course_lib.privacy.calibration import error_bar
-from course_tools.publishing.csv_files import SavedCsv, csv_lines
-from course_tools.publishing.release import Release
+from course_tools.publishing.csv_files import SavedCsv
 from course_tools.publishing.surveys.answers import marginal
+from course_tools.publishing.surveys.release import SurveyRelease
 from course_tools.publishing.surveys.saved_counts import read_codes, read_counts
 from course_tools.publishing.synthetic.network import Measurement, noisy_total
 from course_tools.publishing.synthetic.sampling import synthetic_codes
@@ -20,7 +20,7 @@ from course_tools.publishing.synthetic.settings import MOST_ROWS, SyntheticDraw,
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class SyntheticRelease(Release[SyntheticSettings, SyntheticDraw]):
+class SyntheticRelease(SurveyRelease[SyntheticSettings, SyntheticDraw]):
     """Made-up `rows`, and the noisy `marginals` that they came from. Both are copies."""
 
     _codes: NDArray[np.int16]
@@ -38,13 +38,16 @@ class SyntheticRelease(Release[SyntheticSettings, SyntheticDraw]):
     @classmethod
     def load(cls, settings: SyntheticSettings, folder: Path, manifest: Mapping[str, Any]) -> Self:
         """The rows are read and not made again, which could change them."""
-        book, marginals = settings.codebook, []
+        book, marginals = settings.columns, []
         for number, each in enumerate(manifest["marginals"], 1):
             noisy, _ = read_counts(
-                folder / f"marginal-{number}.csv", book, each["columns"], "count"
+                SavedCsv(folder / f"marginal-{number}.csv", manifest),
+                book,
+                each["columns"],
+                "count",
             )
             marginals.append((book.places(each["columns"]), noisy, each["epsilon"]))
-        codes = read_codes(SavedCsv(folder / "rows.csv"), book, list(book))
+        codes = read_codes(SavedCsv(folder / "rows.csv", manifest), book, list(book))
         if len(codes) != manifest["rows_made"]:
             raise ValueError(f"rows.csv must hold {manifest['rows_made']} rows, not {len(codes)}")
         drawn = SyntheticDraw(marginals, manifest["row_seed"], manifest["deal_seed"])
@@ -53,7 +56,7 @@ class SyntheticRelease(Release[SyntheticSettings, SyntheticDraw]):
     @property
     def rows(self) -> pd.DataFrame:
         """The made-up rows, in random order. Each cell is one of its column's labels, as text."""
-        book = self.settings.codebook
+        book = self.settings.columns
         columns = zip(book, self._codes.T, strict=True)
         return pd.DataFrame({n: np.array(book.labels(n), object)[codes] for n, codes in columns})
 
@@ -65,13 +68,13 @@ class SyntheticRelease(Release[SyntheticSettings, SyntheticDraw]):
     @property
     def measured(self) -> list[tuple[str, ...]]:
         """Each marginal's columns: every column alone, then each child after its parents."""
-        names = list(self.settings.codebook)
+        names = list(self.settings.columns)
         return [tuple(names[c] for c in columns) for columns, _, _ in self.drawn.marginals]
 
     @property
     def marginals(self) -> list[pd.DataFrame]:
         """For each: labels, raw `noisy` counts, and the rows' `count`, scaled to `total`."""
-        book, sizes = self.settings.codebook, self.settings.sizes
+        book, sizes = self.settings.columns, self.settings.sizes
         weight = self.total / len(self._codes)
         return [
             book.combinations(names).assign(
@@ -88,10 +91,10 @@ class SyntheticRelease(Release[SyntheticSettings, SyntheticDraw]):
             error_bar(epsilon=epsilon, sensitivity=most) for _, _, epsilon in self.drawn.marginals
         ]
 
-    def _files(self) -> dict[str, Iterable[str]]:
-        frames = {f"marginal-{n}.csv": frame for n, frame in enumerate(self.marginals, 1)}
-        frames["rows.csv"] = self.rows
-        return {name: csv_lines(frame, self.simulated) for name, frame in frames.items()}
+    def _frames(self) -> dict[str, pd.DataFrame]:
+        return {f"marginal-{n}": frame for n, frame in enumerate(self.marginals, 1)} | {
+            "rows": self.rows
+        }
 
     def _about_the_draw(self) -> dict[str, Any]:
         parts = zip(self.measured, self.drawn.marginals, strict=True)

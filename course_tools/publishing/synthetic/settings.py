@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -13,6 +14,7 @@ from course_lib.privacy.parameters import require_whole
 from course_tools.publishing.errors import ReleaseError
 from course_tools.publishing.row_limit import new_seed
 from course_tools.publishing.surveys.answers import Answers
+from course_tools.publishing.surveys.codebook import Codebook
 from course_tools.publishing.surveys.settings import SurveySettings
 from course_tools.publishing.synthetic.network import Family, measure_network
 
@@ -38,7 +40,7 @@ class SyntheticSettings(SurveySettings):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if (width := len(self.codebook)) > MOST_COLUMNS:
+        if (width := len(self.columns)) > MOST_COLUMNS:
             raise ValueError(f"The codebook has {width} columns, and the limit is {MOST_COLUMNS}.")
         if taken := [name for name in self.codebook if plain_name(name) in ("noisy", "count")]:
             raise ValueError(f"The marginals have a column {taken[0]!r} already. Rename yours.")
@@ -52,6 +54,10 @@ class SyntheticSettings(SurveySettings):
         # No marginal gets under a two-hundredth of an equal share, so no draw fails once charged.
         check_noise(epsilon=self.epsilon / (200 * width), sensitivity=self.max_rows, rng=None)
 
+    @cached_property
+    def columns(self) -> Codebook:
+        return self.codebook.with_a_column_for_each_box()
+
     def check_for_real(self) -> None:
         if self.rows and not re.fullmatch(r"[1-9]0+|[1-9]\d00+", str(self.rows)):
             raise ReleaseError(
@@ -62,19 +68,22 @@ class SyntheticSettings(SurveySettings):
     @classmethod
     def from_manifest(cls, manifest: Mapping[str, Any]) -> Self:
         # A JSON tool may have sorted the codebook. The first marginals have its columns in order.
-        saved = manifest["codebook"]
-        names = [name for each in manifest["marginals"][: len(saved)] for name in each["columns"]]
-        if sorted(names) != sorted(saved):
-            raise ValueError("the manifest's marginals must start with the codebook's columns")
-        in_order = {**manifest, "codebook": {name: saved[name] for name in names}}
-        return cls(**cls._shared(in_order), rows=manifest["rows"])
+        shared, singles = cls._shared(manifest), [each["columns"] for each in manifest["marginals"]]
+
+        def place(name: str) -> int:
+            alone = Codebook({name: shared["codebook"][name]}).with_a_column_for_each_box()
+            return singles.index([next(iter(alone))])
+
+        in_order = sorted(shared["codebook"].items(), key=lambda entry: place(entry[0]))
+        shared["codebook"] = Codebook(dict(in_order))
+        return cls(**shared, rows=manifest["rows"])
 
     def public(self) -> dict[str, Any]:
         return super().public() | {"rows": self.rows}
 
     def draw(self, rows: Answers, rng: np.random.Generator | None) -> SyntheticDraw:
         row_seed, deal_seed = new_seed(rng), new_seed(rng)
-        codes = rows.codes[rows.kept(self.max_rows, row_seed)].astype(np.intp)
+        codes = rows.codes_with_a_column_for_each_box(rows.kept(self.max_rows, row_seed))
         measured = measure_network(
             codes, self.sizes, epsilon=self.epsilon, max_rows=self.max_rows, rng=rng
         )

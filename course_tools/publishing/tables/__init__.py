@@ -38,14 +38,15 @@ def release_tables(
     table
         One row per response. Rows that name nobody are left out, silently.
     codebook
-        Each column's list of values, or its `Bands`, written without looking at the data.
-        Whatever else a cell holds, a blank too, is counted as "other".
+        Each column's list of values, or its `Bands`, `Dates` or `TickBoxes`, written without
+        looking at the data. None in a list counts blanks. All else is counted as "other".
     tables
         Tuples of columns, such as ``[("faculty",), ("faculty", "travel")]``.
     person
         The column that says whose row it is. None states that every row is a different person.
     epsilon
-        Above 0. It is the total: each table and each mean gets an equal share.
+        Above 0. It is the total: each table and each mean gets an equal share, or
+        with tick boxes one for each tick.
     max_rows
         The most rows counted for one person, chosen at random once for all the tables.
     means
@@ -54,6 +55,7 @@ def release_tables(
         As for `release_heatmap`.
     folder, ledger
         With a folder, the release is saved there and drawn only once, as by `release_once`.
+        A table that grossly fails to fit the codebook is then refused before the draw.
         Without one, every call is a new release, and spends `epsilon` again.
     """
     book, ids = Codebook(codebook), IdRules(similar_ids, unclear_ids)

@@ -9,15 +9,15 @@ import numpy as np
 import pandas as pd
 
 from course_lib.privacy.calibration import error_bar
-from course_tools.publishing.csv_files import csv_lines
-from course_tools.publishing.release import Release
+from course_tools.publishing.csv_files import SavedCsv
+from course_tools.publishing.surveys.release import SurveyRelease
 from course_tools.publishing.surveys.saved_counts import read_counts
 from course_tools.publishing.tables.agreement import agreeing_counts
 from course_tools.publishing.tables.settings import TablesDraw, TableSettings
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class TablesRelease(Release[TableSettings, TablesDraw]):
+class TablesRelease(SurveyRelease[TableSettings, TablesDraw]):
     """Noisy `tables` and `means`. They are copies: changing one changes nothing that is saved."""
 
     _counts: list[np.ndarray]
@@ -26,20 +26,30 @@ class TablesRelease(Release[TableSettings, TablesDraw]):
     def from_draw(cls, settings: TableSettings, drawn: Iterable[Any], simulated: bool) -> Self:
         drawn, shapes = TablesDraw(*drawn), map(settings.codebook.shape, settings.tables)
         noisy = [np.reshape(each, shape) for each, shape in zip(drawn.tables, shapes, strict=True)]
-        counts = agreeing_counts(noisy, settings.tables) if noisy else []
-        return cls(settings, drawn, simulated, [each.ravel() for each in counts])
+        # A table of tick boxes counts ticks, so it agrees only with those of the same boxes.
+        boxes = [settings.codebook.tick_boxes.keys() & names for names in settings.tables]
+        counts: dict[int, np.ndarray] = {}
+        for group in {*map(frozenset, boxes)}:
+            alike = [n for n, each in enumerate(boxes) if each == group]
+            agreed = agreeing_counts([noisy[n] for n in alike], [settings.tables[n] for n in alike])
+            counts |= zip(alike, agreed, strict=True)
+        return cls(settings, drawn, simulated, [counts[n].ravel() for n in sorted(counts)])
 
     @classmethod
     def load(cls, settings: TableSettings, folder: Path, manifest: Mapping[str, Any]) -> Self:
         book, drawn, counts = settings.codebook, TablesDraw([], [], manifest["row_seed"]), []
         for number, names in enumerate(settings.tables, 1):
-            raw, count = read_counts(folder / f"table-{number}.csv", book, names, "count")
+            raw, count = read_counts(
+                SavedCsv(folder / f"table-{number}.csv", manifest), book, names, "count"
+            )
             if count.min() < 0:
                 raise ValueError(f"in table-{number}.csv, count must be 0 or above")
             drawn.tables.append(raw)
             counts.append(count)
         for number, mean in enumerate(settings.means, 1):
-            raw, sums = read_counts(folder / f"mean-{number}.csv", book, mean.by, "noisy_sum")
+            raw, sums = read_counts(
+                SavedCsv(folder / f"mean-{number}.csv", manifest), book, mean.by, "noisy_sum"
+            )
             drawn.means.append([raw, [round(total) for total in sums / mean.step]])
         return cls(settings, drawn, manifest["simulated"], counts)
 
@@ -66,9 +76,9 @@ class TablesRelease(Release[TableSettings, TablesDraw]):
             for mean, totals in zip(self.settings.means, self.drawn.means, strict=True)
         ]
 
-    def _files(self) -> dict[str, Iterable[str]]:
+    def _frames(self) -> dict[str, pd.DataFrame]:
         return {
-            f"{name}-{number}.csv": csv_lines(frame, self.simulated)
+            f"{name}-{number}": frame
             for name, frames in [("table", self.tables), ("mean", self.means)]
             for number, frame in enumerate(frames, 1)
         }

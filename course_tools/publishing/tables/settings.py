@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -10,7 +11,7 @@ import numpy as np
 from course_lib.columns import plain_name
 from course_lib.privacy.noise import check_noise, private_counts
 from course_tools.publishing.row_limit import new_seed
-from course_tools.publishing.surveys.answers import Answers, cells_of, marginal
+from course_tools.publishing.surveys.answers import Answers
 from course_tools.publishing.surveys.codebook import Codebook
 from course_tools.publishing.surveys.means import NO_NUMBER, STEPS, Mean
 from course_tools.publishing.surveys.settings import SurveySettings
@@ -49,17 +50,17 @@ class TableSettings(SurveySettings):
             raise ValueError("means must list Mean(column, by=[...], bounds=(lowest, highest)).")
         tables = tuple(self._spelled(names, _COUNTS) for names in self.tables)
         means = tuple(replace(mean, by=self._spelled(mean.by, _MEANS)) for mean in self.means)
-        if not (all(tables) and 0 < self.shares <= MOST_TABLES):
+        if not (all(tables) and 0 < len(tables) + len(means) <= MOST_TABLES):
             raise ValueError(f"Ask for 1 to {MOST_TABLES} tables, each of one or more columns.")
-        if len({*map(frozenset, tables), *means}) < self.shares:
+        if len({*map(frozenset, tables), *means}) < len(tables) + len(means):
             raise ValueError("A table is asked for twice, which only thins out epsilon. Drop one.")
         groups = [*tables, *(mean.by for mean in means)]
         self.codebook.require_few_cells(groups)
         require_little_overlap(tables, [math.prod(self.codebook.shape(names)) for names in tables])
-        most = self.sensitivity * (2 * STEPS if means else 1)
-        check_noise(epsilon=self.epsilon, sensitivity=most, rng=None)
         used = {name: self.codebook[name] for names in groups for name in names}
         self._tidy(codebook=Codebook(used or self.codebook), tables=tables, means=means)
+        most = self.sensitivity * (2 * STEPS if means else 1)
+        check_noise(epsilon=self.epsilon, sensitivity=most, rng=None)
 
     def _spelled(self, names: Sequence[str], ours: list[str]) -> tuple[str, ...]:
         spelled = tuple(map(self.codebook.spelling, [names] if isinstance(names, str) else names))
@@ -69,10 +70,11 @@ class TableSettings(SurveySettings):
             raise ValueError(f"The result has a column {taken[0]!r} of its own. Rename yours.")
         return spelled
 
-    @property
+    @cached_property
     def shares(self) -> int:
-        """Into how many equal parts epsilon is split."""
-        return len(self.tables) + len(self.means)
+        """Into how many equal parts epsilon is split: one for each cell that a row can be in."""
+        groups = [*self.tables, *(mean.by for mean in self.means)]
+        return sum(map(self.codebook.most_cells, groups))
 
     @property
     def sensitivity(self) -> int:
@@ -85,7 +87,7 @@ class TableSettings(SurveySettings):
         return cls(**cls._shared(manifest), tables=manifest["tables"], means=means)
 
     def public(self) -> dict[str, Any]:
-        return super().public() | {"tables": self.tables, "means": list(map(asdict, self.means))}
+        return super().public() | {"tables": self.tables, "means": [*map(Mean.to_json, self.means)]}
 
     def draw(self, rows: Answers, rng: np.random.Generator | None) -> TablesDraw:
         def noisy(true: np.ndarray, most_from_a_row: int) -> list[int]:
@@ -96,13 +98,14 @@ class TableSettings(SurveySettings):
 
         seed, book = new_seed(rng), self.codebook
         kept = rows.kept(self.max_rows, seed)
-        codes, sizes, means = rows.codes[kept], self.sizes, []
-        tables = [noisy(marginal(codes, sizes, book.places(names)), 1) for names in self.tables]
+        sizes, tables, means = self.sizes, [], []
+        for names in self.tables:
+            _, cell = rows.cells(kept, sizes, book.places(names))
+            tables.append(noisy(np.bincount(cell, minlength=math.prod(book.shape(names))), 1))
         for mean, steps in zip(self.means, rows.steps, strict=True):
-            known = kept & (steps != NO_NUMBER)
-            group = cells_of(rows.codes[known], sizes, book.places(mean.by))
+            row, group = rows.cells(kept & (steps != NO_NUMBER), sizes, book.places(mean.by))
             sums = np.zeros(math.prod(book.shape(mean.by)), np.int64)
-            np.add.at(sums, group, steps[known])
+            np.add.at(sums, group, steps[row])
             counts = np.bincount(group, minlength=len(sums))
             means.append([noisy(counts, 2), noisy(sums, 2 * STEPS)])  # Half of the share each.
         return TablesDraw(tables, means, seed)

@@ -12,6 +12,7 @@ from course_lib import (
     Bands,
     Grid,
     Mean,
+    TickBoxes,
     load_release,
     release_heatmap,
     release_once,
@@ -20,7 +21,7 @@ from course_lib import (
 )
 
 UNITS = st.floats(-15, 15).map(lambda power: 10**power)
-NO_NOISE = 1e9
+NO_NOISE = 1e10
 
 
 def table(unit, seed, people=200):
@@ -31,6 +32,7 @@ def table(unit, seed, people=200):
             "id": np.arange(rows) // 3,
             "group": rng.integers(5, size=people).repeat(3),
             "x": rng.uniform(0, 4, rows) * unit,
+            "ticks": rng.choice(["a", "a, b", "b;c", None], rows),
             "y": rng.integers(4, size=rows) * unit,
         }
     ).sample(frac=1, random_state=seed)
@@ -56,7 +58,16 @@ def synthetic(rows, unit, **options):
     )
 
 
+def ticks_and_blanks(rows, unit, **options):
+    means = [Mean("x", by=["ticks"], bounds=(0, 4 * unit))]
+    rows = rows.assign(x=rows.x.where(rows.ticks.notna()))
+    return release_tables(
+        rows, {"ticks": TickBoxes(["a", "b"])}, ["ticks"], means=means, person="id", **options
+    )
+
+
 TALLIES = {
+    ticks_and_blanks: lambda drawn: np.concatenate([*drawn.tables, *drawn.means[0]]),
     a_map: lambda drawn: np.ravel(drawn.noisy),
     tables: lambda drawn: np.concatenate([*drawn.tables, *drawn.means[0]]),
     synthetic: lambda drawn: np.concatenate([noisy for _, noisy, _ in drawn.marginals[:2]]),

@@ -89,6 +89,14 @@ def test_the_summary_counts_what_it_can_place_and_names_the_rest():
     assert "these people: 4.75," in summary and "2 more that cost 2.0625" in summary
 
 
+def test_an_old_release_keeps_its_bands_and_a_new_table_gets_the_new_ones(codes):
+    plan = replace(PLANS["tables"], folder="renamed")
+    assert "40 to under 60" in plan.publish(codes["tables"]).release.tables[0].age.tolist()
+    pd.read_csv("visits.csv")[1:].to_csv("visits.csv", index=False)
+    plan = replace(plan, folder="next year")
+    assert "40 to 60" in plan.publish(plan.code).release.tables[0].age.tolist()
+
+
 def test_rows_that_were_not_round_still_open():
     options = {"person": "id", "epsilon": 0.0625, "rows": 37, "folder": "by hand"}
     assert len(synthesise(pd.read_csv("visits.csv"), BOOK, **options).rows) == 37

@@ -145,7 +145,7 @@ def test_a_failure_leaves_no_half_release_and_can_be_retried(tmp_path, monkeypat
         ("counts.csv", lambda text: text.replace("\n0,1,", "\n1,0,"), "48 cells once"),
         ("release.json", lambda text: text[:20], "damaged"),
         ("release.json", lambda text: text.replace('"epsilon"', '"e"'), "epsilon"),
-        ("release.json", lambda text: text.replace('version": 2', 'version": 3'), "Upgrade"),
+        ("release.json", lambda text: text.replace('version": 3', 'version": 4'), "Upgrade"),
     ],
 )
 def test_damaged_release_is_refused(tmp_path, name, damage, message):

@@ -5,11 +5,13 @@ import shutil
 from pathlib import Path
 
 import numpy as np
+import openpyxl
 import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from ledger_entries import releases
+from saved_files import text_of
 
 from course_lib import Bands, Budget, Grid, Mean, load_release, release_once, release_tables
 from course_tools.publishing.csv_files import SavedCsv, csv_lines, guarded
@@ -29,7 +31,7 @@ def release(rows=ROWS, book=BOOK, asked=TABLES, **options):
 
 
 def contents(folder):
-    return {file.name: file.read_text(encoding="utf-8") for file in folder.iterdir()}
+    return {file.name: text_of(file) for file in folder.iterdir()}
 
 
 @pytest.mark.parametrize("rng", [None, np.random.default_rng(0)])
@@ -43,7 +45,14 @@ def test_it_reloads_exactly_and_a_simulation_says_so_in_every_file(tmp_path, rng
         pd.testing.assert_frame_equal(one, other, check_exact=True)
     files = contents(tmp_path / "first")
     assert files == contents(again.save(tmp_path / "again"))
-    assert set(files) == {"index.html", "release.json", "table-1.csv", "table-2.csv", "mean-1.csv"}
+    assert set(files) == {
+        "index.html",
+        "release.json",
+        "release.xlsx",
+        "table-1.csv",
+        "table-2.csv",
+        "mean-1.csv",
+    }
     assert {"SIMULATION" in text for text in files.values()} == {rng is not None}
 
 
@@ -54,14 +63,30 @@ def test_labels_stay_text(tmp_path):
     header, *rows = csv.reader(files["mean-1.csv"].removeprefix("\ufeff").splitlines())
     assert header[0] == "'@a<b>"
     assert [row[0] for row in rows] == [
-        *["'=1+1", LABELS[1], "'1-2", "'007", "NA", "''tis", 'a,"b"', "Tromsø", "3", "other"]
+        *["'=1+1", LABELS[1], "1-2", "007", "NA", "'tis", 'a,"b"', "Tromsø", "3", "other"]
     ]
 
 
-@pytest.mark.parametrize("text", ["+1", "-x", "\t=A1", "1/2", "Mar 1", "9:30 am", "50%", "TRUE"])
-def test_what_a_spreadsheet_would_run_or_rewrite_is_guarded(text):
-    assert guarded(text).startswith("'")
-    assert guarded("b;=1+1") == "b;'=1+1" and guarded("18 to under 25") == "18 to under 25"
+@pytest.mark.parametrize("text", ["+A1", "-x", "\t=A1", "@SUM(1)", " =1", '"=1', "-1+1", "\uff1d1"])
+def test_what_a_spreadsheet_would_run_is_guarded(text):
+    assert guarded(text).startswith("'") and guarded(f"b;{text}").startswith("b;'")
+
+
+def test_labels_join_in_pandas_and_are_text_in_the_workbook(tmp_path):
+    book = {"a": ["2017-01", "000100", "TRUE", "-1", "50%", "Mar 1", "=1+1"]}
+    first = release(ROWS.assign(a=book["a"][0]), book, ["a"], means=[]).save(tmp_path)
+    assert pd.read_csv(first / "table-1.csv").a.tolist()[:6] == book["a"][:6]
+    _, *rows = openpyxl.load_workbook(first / "release.xlsx")["table-1"].rows
+    assert [row[0].value for row in rows] == [*book["a"], "other"]
+    assert {tuple(cell.data_type for cell in row) for row in rows} == {("s", "n", "n")}
+    assert [row[1].value for row in rows] == load_release(first).drawn.tables[0]
+
+
+def test_the_format_3_sample_opens():
+    saved = load_release(Path(__file__).with_name("format_3_tables"))
+    assert saved.tables[0]["mode"].tolist() == ["=Bus", "'Car", "no answer", "other"]
+    assert saved.tables[1]["month"].tolist() == ["2026-01", "2026-02", "other"]
+    assert saved.text.title == "A sample" and saved.means[0]["mean"][0] == pytest.approx(5, abs=0.5)
 
 
 @given(st.lists(st.text("'=;,\"\n\t 1a-", min_size=1), min_size=1))
@@ -70,7 +95,7 @@ def test_any_label_is_read_back(tmp_path_factory, labels):
     frame = pd.DataFrame({f"{labels[0]}?": labels, "n": 1})
     file.write_text("".join(csv_lines(frame, False)), encoding="utf-8", newline="")
     for name, cells in frame.astype(str).items():
-        rows, texts = SavedCsv(file).text(name)
+        rows, texts = SavedCsv(file, {"format_version": 3}).text(name)
         assert [texts[row] for row in rows] == cells.tolist()
 
 

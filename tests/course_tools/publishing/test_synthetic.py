@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.random import default_rng
+from saved_files import text_of
 from scipy import optimize, sparse, special
 
 from course_lib import Bands, Budget, audit, load_adult, load_release, read_table, synthesise
@@ -93,8 +94,8 @@ def test_a_saved_release_opens_as_it_was(tmp_path, table):
     assert opened.drawn == release.drawn
     assert opened.page(True) == (tmp_path / "out" / "index.html").read_text("utf-8")
     for path in (tmp_path / "out").iterdir():
-        assert "SIMULATION" in path.read_text("utf-8")
-        assert "unicycle" not in path.read_text("utf-8").casefold()
+        assert "SIMULATION" in text_of(path)
+        assert "unicycle" not in text_of(path).casefold()
 
 
 def test_a_folder_is_drawn_once_and_restored_from_the_ledger(tmp_path):
@@ -114,7 +115,7 @@ def test_a_folder_is_drawn_once_and_restored_from_the_ledger(tmp_path):
 )
 def test_a_changed_file_is_noticed(tmp_path, name, harm):
     path = simulated().save(tmp_path / "out") / name
-    path.write_text(harm(path.read_text("utf-8")), "utf-8")
+    path.write_text(harm(text_of(path)), "utf-8")
     with pytest.raises(ValueError, match="changed or damaged"):
         load_release(path.parent)
 
@@ -141,8 +142,8 @@ def test_the_page_states_the_limits_and_every_measurement():
     for words in ["Only the measured relations survive", "What is not protected", "Delta is 0"]:
         assert words in page
     for names, bar in zip(release.measured, release.error_bars, strict=True):
-        assert f"{' by '.join(names)}, ±{bar}</summary>" in page
-    assert page.count('class="whisker"') == 3 + 3 + 9
+        assert f"{', by '.join(names[::-1])}, ±{bar}</summary>" in page
+    assert page.count('class="whisker"') == 3 + 3 + 3 + 9
     shares = network.FOR_COLUMNS, network.FOR_CHOOSING, network.FOR_FAMILIES
     assert (
         "{:.0%} to count each column, {:.0%} to choose further tables, and {:.0%}".format(*shares)
