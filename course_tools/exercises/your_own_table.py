@@ -55,6 +55,7 @@ def tick_boxes(answer: Any, _rng: np.random.Generator) -> None:
         (["Car, Bus", "Car", "Car,Bus"], "Bus", "A comma may or may not have a space after it."),
         (["Bus pass", "Car,Bus"], "Bus", "Compare whole options: one can be part of another."),
         (["Car", "Train,Car"], "Bus", "The option exists even if nobody ticked it."),
+        (["Bus, On foot"], "On foot", "Keep the spaces inside an option."),
         (["Train", None, "Car"], "Train", "A blank ticked nothing, and keeps its row."),
     ]:
         on, right = f"{cells} and {option!r}", ticked(pd.Series(cells), option)

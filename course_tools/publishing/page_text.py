@@ -14,7 +14,7 @@ _MAKES_NO_LABEL = re.compile(r".{36,}|.*\?|q\d.*", re.IGNORECASE | re.DOTALL)
 
 
 class Wording(NamedTuple):
-    """A question's `short` label and `full` wording, if any. `own` is False for "Question 2"."""
+    """A question's `short` label and `full` wording, if any. `own` is False for "Question B"."""
 
     short: str
     full: str
@@ -56,12 +56,14 @@ class PageText:
     def wording(self, columns: Sequence[str]) -> dict[str, Wording]:
         """How the page names each column. A heading that is a whole question is its wording."""
         found = {}
-        for number, name in enumerate(columns, 1):
+        for place, name in enumerate(columns):
             short, full = self.labels.get(plain_name(name), ["", ""])
             unfit = _MAKES_NO_LABEL.fullmatch(name)
-            full = full or (name if unfit and (" " in name or not short) else "")
-            own = bool(short or not unfit)
-            short = (short or name) if own else f"Question {number}"
+            full = full or (name if unfit and not re.fullmatch(r"(?i)q\d\S*", name) else "")
+            own = bool(short or not (unfit and full))
+            # A number could be taken for the questionnaire's own.
+            letters = chr(ord("A") + place % 26) * (place // 26 + 1)
+            short = (short or name) if own else f"Question {letters}"
             found[name] = Wording(short, full * (full != short), own)
         return found
 

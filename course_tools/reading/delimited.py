@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from contextlib import suppress
 from itertools import islice
 from statistics import mode
 
@@ -37,9 +38,13 @@ def decode(data: bytes, encoding: str) -> str:
 
 def _top_rows(text: str, delimiter: str, quotes: bool | None = None) -> list[list[str]]:
     """The first rows, each as wide as it was written. pandas would pad them."""
-    lines, mark = io.StringIO(text[: csv.field_size_limit()]), None if quotes is False else '"'
+    lines, top = (line[0] for line in re.finditer(".*\n?", text)), []
+    mark = None if quotes is False else '"'
     rows = csv.reader(lines, delimiter=delimiter, quotechar=mark, skipinitialspace=True)
-    return list(islice(rows, TOP_ROWS))
+    with suppress(csv.Error):  # An unclosed quote makes too long a cell, and `parse` names it.
+        for row in islice(rows, TOP_ROWS):
+            top.append(row)
+    return top
 
 
 def find_delimiter(text: str) -> str:
@@ -70,7 +75,7 @@ def parse(text: str, delimiter: str, quotes: bool | None) -> Cells:
     if quotes is None and delimiter == "\t" and '"' in text:
         # Many programs never quote between tabs. If no cell is quoted whole, this is one of them.
         quotes = None if re.search(r'(?<![^\t\n]) *+"(?:[^"]++|"")*+" *+[\t\n]', text) else False
-    width = max(1, *map(len, _top_rows(text, delimiter, quotes)))
+    width = max([1, *map(len, _top_rows(text, delimiter, quotes))])
     try:
         cells = _parsed(text, delimiter, quotes, width)
     except pd.errors.ParserError:

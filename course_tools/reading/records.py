@@ -13,7 +13,7 @@ from course_tools.reading.missing import MISSING_WORDS
 
 # Units in brackets, a ruled line, KoboToolbox's tags and SurveyMonkey's second header.
 _NO_ANSWER = r"\([^\d-].*\)|\[[^\d-].*\]|[-–—=_:]*|#[a-z].*|(open-ended )?response"
-_UNIT = r".*[/%°].*|[kcm]?[mgls]|(year|month|week|day|hour|minute|yr|hr|min|lb)s?|eur|usd|gbp"
+_UNIT = r".*[/%°?].*|[kcm]?[mgls]|(year|month|week|day|hour|minute|yr|hr|min|lb)s?|eur|usd|gbp"
 _TOTAL = r"(grand |sub-?)?totals?\W*|totals? ?[(:].*|totals? (for|of) .*|.+ total"
 # Elsewhere these could be a name or an answer, so they count only at the start of the last row.
 _SUMMARY = r"(sum|mean|average|overall|gesamt|summe|totaal|totale|total .*)\W*"

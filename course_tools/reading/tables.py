@@ -85,14 +85,22 @@ def read_table(
 
 
 def _stata(data: bytes, as_text: set[str]) -> pd.DataFrame:
-    """Its columns have their types already, and labelled values come as their labels."""
+    """A column comes as its labels only if all its values have one, and not just a scale's ends."""
     try:
-        table = pd.read_stata(io.BytesIO(data)).rename(columns=header.tidy_name)
+        table, codes = (
+            pd.read_stata(io.BytesIO(data), convert_categoricals=c) for c in (True, False)
+        )
     except (ValueError, struct.error) as error:
-        raise ValueError(f"The file cannot be read as Stata's: {error}") from error
-    return table.mask(table == "").astype(
-        dict.fromkeys((name for name in table if plain_name(name) in as_text), "string")
-    )
+        raise ValueError(
+            f"The file cannot be read as Stata's. If two values have one label, get the numbers "
+            f"with pd.read_stata(path, convert_categoricals=False), and save them as CSV. {error}"
+        ) from error
+    for name, cells in table.select_dtypes("category").items():
+        if not all(isinstance(label, str) for label in cells.cat.categories):
+            table[name] = codes[name]
+    table = table.rename(columns=header.tidy_name)
+    as_strings = [name for name in table if plain_name(name) in as_text]
+    return table.mask(table == "").astype(dict.fromkeys(as_strings, "string"))
 
 
 def _line_numbers(option: str, given: int | Collection[int] | None) -> list[int]:

@@ -182,12 +182,20 @@ class FilePlan(ABC, Generic[KindOfSettings]):
             request = request_for(self._folder, self._settings, table, self._ids, file=self._path)
             problem = self._settings.mismatch(table, request.rows)
             problem = problem or mismatch_in_people(request.rows, self._settings, self.people)
-            # A release from before some of these stops must still open.
-            saved = read_manifest(self._folder) if holds_release(self._folder) else {}
-            if problem and saved.get("format_version", 3) >= 3:
+            if problem and not self._is_from_0_2(request):
                 raise PlanError(problem)
             self._last.request = request
         return self._last.request
+
+    def _is_from_0_2(self, request: Request) -> bool:
+        """Such a release was drawn before some of the stops were added, and must still open."""
+        if holds_release(self._folder):
+            return bool(read_manifest(self._folder)["format_version"] < 3)
+        with open_ledger() as ledger:
+            old = [
+                e.digest_1 for e in ledger.entries() if e.settings == request.settings.identity()
+            ]
+        return any(old) and request.digest_1 in old
 
     def row_fates(self) -> pd.DataFrame:
         """How many `rows` would be counted, and why the rest would not. Not private."""

@@ -27,8 +27,8 @@ Codes = NDArray[np.integer]
 class Answers:
     """The rows that name somebody, with the `amounts` for each of the `means`. Not private.
 
-    A column of tick boxes has 0 for its `codes`, and `ticks` has its labels, by its place. A row is
-    `empty` if it is blank in every column that is used, as most rows of a repeating form are.
+    A column of tick boxes has 0 for its `codes`, and `ticks` has its labels, by its place. `blank`
+    marks the rows with no answer, for each column that is used.
     """
 
     people: People
@@ -36,7 +36,7 @@ class Answers:
     means: Sequence[Mean] = ()
     amounts: Sequence[Floats] = ()
     ticks: Mapping[int, NDArray[np.bool_]] = field(default_factory=dict)
-    empty: NDArray[np.bool_] | None = None
+    blank: Mapping[str, NDArray[np.bool_]] = field(default_factory=dict)
     nameless: int = 0
 
     @cached_property
@@ -49,6 +49,11 @@ class Answers:
         """A hash of just what each row adds, so it is the same in any unit."""
         boxes = (byte for ticks in self.ticks.values() for byte in np.packbits(ticks, axis=1).T)
         return _hashed([*self.codes.T, *self.steps, *boxes])
+
+    @cached_property
+    def empty(self) -> NDArray[np.bool_] | None:
+        """The rows with no answer at all, as most of a repeating form's are."""
+        return np.all([*self.blank.values()], axis=0) if self.blank else None
 
     def kept(self, max_rows: int, seed: int) -> NDArray[np.bool_]:
         """Which rows count. Only their tallies may be used, and not their order."""
@@ -106,7 +111,7 @@ def read_answers(
         raise ValueError(f"{person!r} names the people, so it cannot be published as well.")
     people = ids.people(table, person)
     named = people.of_row >= 0
-    codes, ticks, empty = np.zeros((len(book), len(table)), np.int16), {}, np.ones(len(table), bool)
+    codes, ticks, blanks = np.zeros((len(book), len(table)), np.int16), {}, {}
     for place, (name, question) in enumerate(book.items()):
         values = cells[name]
         if values.dtype.kind in "iuf" and book.may_have_lost_answers(name, values):
@@ -120,11 +125,11 @@ def read_answers(
         else:
             places = question.places(values)
             codes[place], blank = question.codes(places), places == BLANK
-        empty &= blank
-    amounts = [numbers(cells[mean.column], mean.missing) for mean in means]
-    empty &= np.isnan(amounts).all(axis=0)
-    kept = people.only(named), codes[:, named].T, means, [values[named] for values in amounts]
-    return Answers(*kept, ticks, empty[named], int((~named).sum()))
+        blanks[name] = blank[named]
+    amounts = [numbers(cells[mean.column], mean.missing)[named] for mean in means]
+    blanks |= {mean.column: np.isnan(each) for mean, each in zip(means, amounts, strict=True)}
+    nameless = int((~named).sum())
+    return Answers(people.only(named), codes[:, named].T, means, amounts, ticks, blanks, nameless)
 
 
 def cells_of(codes: Codes, sizes: Sequence[int], columns: Sequence[int]) -> NDArray[np.intp]:

@@ -107,7 +107,8 @@ class Codebook(Mapping[str, Question]):
         """The same, with a column of Yes and No for each label of any tick boxes."""
         columns: list[tuple[str, Any]] = []
         for name, question in self.items():
-            boxes = [(f"{name}: {label}", ["Yes", "No"]) for label in question.labels]
+            labels = question.labels if question.blank else [*question.listed, "other or no answer"]
+            boxes = [(f"{name}: {label}", ["Yes", "No"]) for label in labels]
             columns += boxes if isinstance(question, TickBoxes) else [(name, question)]
         if len(dict(columns)) < len(columns):
             raise ValueError(

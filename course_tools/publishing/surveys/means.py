@@ -30,7 +30,7 @@ class Mean:
     _: KW_ONLY
     bounds: tuple[float, float]
     by: Sequence[str] = ()
-    missing: Sequence[float] = ()
+    missing: Sequence[float] | None = None
 
     def __post_init__(self) -> None:
         clipped([], bounds=self.bounds)  # Refuses bounds that are not finite and rising.

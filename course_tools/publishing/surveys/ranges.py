@@ -29,26 +29,28 @@ from course_tools.publishing.surveys.questions import (
 _YEAR_FIRST = re.compile(r"(\d{4})(?:[-/.](\d\d?)(?:[-/.](\d\d?))?)?(?:[T ].*)?")
 
 
-def numbers(cells: pd.Series, missing: Sequence[float] = ()) -> Floats:
+def numbers(cells: pd.Series, missing: Sequence[float] | None = None) -> Floats:
     """Each cell as a finite number, or NaN. So is one of the codes for `missing`."""
     if cells.dtype.kind in "iu" or cells.dtype == np.float64:
         found = cells.to_numpy(float, na_value=np.nan)
     else:
         rows, texts = distinct_texts(cells)
         found = np.array([number_in(plain_name(text)) for text in texts])[rows]
-    return np.where(np.isfinite(found) & ~np.isin(found, missing), found, np.nan)
+    return np.where(np.isfinite(found) & ~np.isin(found, missing or []), found, np.nan)
 
 
-def blanks(cells: pd.Series, values: Floats, missing: Sequence[float]) -> NDArray[np.bool_]:
+def blanks(cells: pd.Series, values: Floats, missing: Sequence[float] | None) -> NDArray[np.bool_]:
     """Of the cells whose `numbers` are NaN, those that hold no answer, as against a word."""
     rows, texts = distinct_texts(cells[found := np.isnan(values)])
-    is_blank = [no_place(text) == BLANK or meaning(text) in missing for text in texts]
+    is_blank = [no_place(text) == BLANK or meaning(text) in (missing or []) for text in texts]
     found[found] = np.array(is_blank)[rows]
     return found
 
 
-def missing_codes(codes: Any) -> tuple[float, ...]:
-    """One code for a skipped question, or several, checked."""
+def missing_codes(codes: Any) -> tuple[float, ...] | None:
+    """One code for a skipped question, or several, checked. None leaves them unsaid."""
+    if codes is None:
+        return None
     listed = [codes] if isinstance(codes, Real) else codes
     if isinstance(listed, str) or not all(math.isfinite(number_in(code)) for code in listed):
         raise ValueError(f"missing must list numbers, such as [-99]; got {codes!r}.")
@@ -66,7 +68,7 @@ class Bands(Question):
     edges: Sequence[float]
     _: KW_ONLY
     blank: bool = False
-    missing: Sequence[float] = ()
+    missing: Sequence[float] | None = None
     includes_top: bool = True
 
     def __post_init__(self) -> None:
@@ -99,7 +101,7 @@ class Bands(Question):
         """JSON has no infinity, so edges are written as text."""
         extras = {
             "blank": self.blank,
-            "missing": [*self.missing],
+            "missing": [*(self.missing or [])],
             "includes_top": self.includes_top,
         }
         return {"bands": list(map(repr, self.edges))} | {k: v for k, v in extras.items() if v}
@@ -134,6 +136,11 @@ class Dates(Question):
                 "Dates needs a first and a last year, month or day, written alike, such as "
                 f"'2026', '2026-01' or '2026-01-31'; got {self.first!r} and {self.last!r}."
             )
+        try:
+            if self.format is not None:
+                datetime.strptime(datetime(2026, 1, 31).strftime(self.format), self.format)
+        except (ValueError, TypeError, re.error):
+            raise ValueError(f"format must be like '%d/%m/%Y'; got {self.format!r}.") from None
 
     @cached_property
     def listed(self) -> list[str]:
@@ -151,8 +158,14 @@ class Dates(Question):
             start = " ".join(text.split()[: len(self.format.split())]).rstrip(",")
             with suppress(ValueError):
                 return datetime.strptime(start, self.format).isoformat()[: len(str(self.first))]
-        parts = found.groups() if (found := _YEAR_FIRST.fullmatch(text.strip())) else ()
-        return "-".join(part.zfill(2) for part in parts if part)[: len(str(self.first))]
+        if not (found := _YEAR_FIRST.fullmatch(text.strip())):
+            return ""
+        parts = [part.zfill(2) for part in found.groups() if part]
+        with suppress(ValueError):
+            if len(parts) == 3:
+                datetime.fromisoformat("-".join(parts))  # There is no 30 February.
+            return "-".join(parts)[: len(str(self.first))]
+        return ""
 
     def places(self, cells: pd.Series) -> NDArray[np.integer]:
         known = {label: place for place, label in enumerate(self.listed)}

@@ -2,16 +2,21 @@
 
 from abc import abstractmethod
 from collections.abc import Iterable
+from typing import TypeVar
 
 import pandas as pd
 
 from course_tools.publishing.csv_files import csv_lines
 from course_tools.publishing.folder import SIMULATION
-from course_tools.publishing.release import KindOfDraw, KindOfSettings, Release
+from course_tools.publishing.release import KindOfDraw, Release
+from course_tools.publishing.surveys.means import title
+from course_tools.publishing.surveys.settings import SurveySettings
 from course_tools.publishing.workbooks import workbook
 
+KindOfSurvey = TypeVar("KindOfSurvey", bound=SurveySettings)
 
-class SurveyRelease(Release[KindOfSettings, KindOfDraw]):
+
+class SurveyRelease(Release[KindOfSurvey, KindOfDraw]):
     """A kind supplies its `_frames`."""
 
     @abstractmethod
@@ -32,5 +37,6 @@ class SurveyRelease(Release[KindOfSettings, KindOfDraw]):
             'weighted. In a column with no label "no answer", blanks are counted as "other". '
             "index.html has the full statement.",
             *(f"{name}: {each.full}" for name, each in wording if each.full not in ("", name)),
+            *(f"mean-{n}: {title(mean)}" for n, mean in enumerate(self.settings.means, 1)),
         ]
         return super().worded_files() | {"release.xlsx": workbook(notes, self._frames())}

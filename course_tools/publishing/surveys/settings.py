@@ -11,8 +11,9 @@ from course_tools.publishing.people import IdRules
 from course_tools.publishing.release import Settings
 from course_tools.publishing.surveys.answers import Answers, read_answers
 from course_tools.publishing.surveys.codebook import Codebook
-from course_tools.publishing.surveys.fit import mismatch
+from course_tools.publishing.surveys.fit import mismatch, split_over_forms
 from course_tools.publishing.surveys.means import Mean
+from course_tools.publishing.surveys.questions import Question
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,16 +42,23 @@ class SurveySettings(Settings):
         return f"{self.kind}: {', '.join(self.codebook)}"
 
     def read(self, table: pd.DataFrame, ids: IdRules) -> Answers:
-        return read_answers(table, self.codebook, self.person, ids, self.means)
+        rows = read_answers(table, self.codebook, self.person, ids, self.means)
+        return replace(rows, blank={name: rows.blank[name] for name in self.questions()})
 
     def questions(self) -> list[str]:
-        return list(dict.fromkeys([*self.codebook, *(mean.column for mean in self.means)]))
+        return list(dict.fromkeys([*self._asked, *(mean.column for mean in self.means)]))
 
     def mismatch(self, table: pd.DataFrame, rows: Answers) -> str | None:
-        return super().mismatch(table, rows) or mismatch(table, self.codebook, self.means)
+        problem = super().mismatch(table, rows) or mismatch(table, self._asked, self.means)
+        return problem or split_over_forms(rows)
 
     def as_format_2_meant_them(self) -> Self:
         return replace(self, codebook=self.codebook.as_format_2_meant_it())
+
+    @property
+    def _asked(self) -> Mapping[str, Question]:
+        """The entries of the codebook that are counted."""
+        return self.codebook
 
     @property
     def columns(self) -> Codebook:

@@ -14,6 +14,7 @@ from course_tools.publishing.row_limit import new_seed
 from course_tools.publishing.surveys.answers import Answers
 from course_tools.publishing.surveys.codebook import Codebook
 from course_tools.publishing.surveys.means import NO_NUMBER, STEPS, Mean
+from course_tools.publishing.surveys.questions import Question
 from course_tools.publishing.surveys.settings import SurveySettings
 from course_tools.publishing.tables.agreement import require_little_overlap
 
@@ -69,6 +70,11 @@ class TableSettings(SurveySettings):
         if taken := [name for name in spelled if plain_name(name) in ours]:
             raise ValueError(f"The result has a column {taken[0]!r} of its own. Rename yours.")
         return spelled
+
+    @property
+    def _asked(self) -> Mapping[str, Question]:
+        """A codebook cannot be empty, so a release of overall means keeps one that it ignores."""
+        return self.codebook if self.tables or any(mean.by for mean in self.means) else {}
 
     @cached_property
     def shares(self) -> int:

@@ -87,6 +87,9 @@ def test_dates_are_counted_by_day_month_or_year(cell):
 
 def test_the_order_of_day_and_month_is_never_guessed():
     cells, ends = ["03/02/2026 09:05:00", "31/01/2026", None], ("2026-01", "2026-12")
+    assert labels_of(["2026-02-30"], Dates(*ends)) == ["other"]
+    with pytest.raises(ValueError, match="format must"):
+        Dates(*ends, format="%d/%m/%m")
     assert labels_of(cells, Dates(*ends)) == ["other"] * 3
     assert labels_of(cells, Dates(*ends, format="%d/%m/%Y")) == ["2026-02", "2026-01", "other"]
     assert labels_of(cells, Dates(*ends, format="%m/%d/%Y", blank=True)) == [

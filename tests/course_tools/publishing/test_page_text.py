@@ -30,6 +30,12 @@ def test_an_exports_own_wording_stands_in_for_a_code(plan):
     assert "labels=" in repr(plan.summary())
 
 
+def test_a_finding_names_the_question_beside_each_answer(plan):
+    plan = replace(plan, tables=[(LONG, "Q2_1")], labels={LONG: "Travel", "Q2_1": "Price"})
+    page = plan.publish(plan.code).release.page(False)
+    assert "</b> for Price, and <b>“Bus”</b> for Travel" in page
+
+
 def test_only_a_label_that_holds_blanks_says_so(plan):
     _, travel, both = plan.publish(plan.code).release.page(False).split("<h2>")[:3]
     assert "<th>other or no answer</th>" in travel

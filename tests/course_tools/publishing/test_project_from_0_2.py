@@ -97,6 +97,11 @@ def test_an_old_release_keeps_its_bands_and_a_new_table_gets_the_new_ones(codes)
     assert "40 to 60" in plan.publish(plan.code).release.tables[0].age.tolist()
 
 
+def test_a_stop_that_came_later_keeps_no_old_release_from_being_restored(codes):
+    shutil.rmtree("visits-csv-tables")
+    assert replace(PLANS["tables"], people=1000).publish(codes["tables"]).origin == "restored"
+
+
 def test_rows_that_were_not_round_still_open():
     options = {"person": "id", "epsilon": 0.0625, "rows": 37, "folder": "by hand"}
     assert len(synthesise(pd.read_csv("visits.csv"), BOOK, **options).rows) == 37

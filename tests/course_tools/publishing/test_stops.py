@@ -9,6 +9,7 @@ import pytest
 from ledger_entries import releases
 
 from course_lib import (
+    Bands,
     Budget,
     Dates,
     Grid,
@@ -139,3 +140,39 @@ def test_a_maps_summary_has_its_bounds_what_is_outside_them_and_any_other_releas
     assert all(words in repr(plan.summary()) for words in ("'place' from 51.5 to 53.5", "25.0%"))
     assert plan.publish(plan.code).release.noisy.tolist() == [[150], [150]]
     assert "different epsilon=" in repr(replace(plan, epsilon=1).summary())
+
+
+@WAYS
+def test_tick_boxes_with_another_separator_and_those_that_few_were_asked(publish):
+    with pytest.raises(ValueError, match="separators=' '"):
+        publish(with_some("mode", "Bus Car", 100), {"mode": TickBoxes(["Bus", "Car"])})
+    with pytest.raises(ValueError, match="tick boxes"):
+        publish(TABLE.assign(mode=["Bus, Car"] * 4 + ["Bus"] * 16 + [None] * 380))
+    with pytest.raises(ValueError, match="not in the codebook"):
+        publish(with_some("mode", None, 350), {"mode": [1, 2, None]})
+
+
+@WAYS
+def test_a_code_in_a_band_with_no_end(publish):
+    table = TABLE.assign(mode=[999] * 40 + [30] * 360)
+    with pytest.raises(ValueError, match=r"Bands missing=\[999\]"):
+        publish(table, {"mode": Bands([18, 65, np.inf])})
+    book = {"mode": Bands([18, 65, np.inf], missing=[999], blank=True)}
+    assert publish(table, book).tables[0].noisy.tolist() == [360, 0, 40, 0]
+
+
+@WAYS
+def test_a_real_value_that_looks_like_a_code_can_be_clipped(publish):
+    means = [Mean("age", bounds=(18, 75), missing=[])]
+    assert publish(with_some("age", 77, 40), means=means).means[0]["mean"][0] == pytest.approx(
+        43.5, abs=0.01
+    )
+
+
+@WAYS
+def test_columns_of_two_forms_are_not_shown_as_unanswered(publish):
+    table = pd.concat([TABLE.assign(age=np.nan), *[TABLE.assign(mode=None)] * 3])
+    with pytest.raises(ValueError, match="different forms"):
+        publish(table)
+    alone = release_tables(table, BOOK, [], means=[AGE], person="id", epsilon=1e6, folder="ages")
+    assert alone.means[0].noisy[0] == 400

@@ -105,7 +105,7 @@ def test_synthetic_rows_have_a_column_for_each_box_and_open_again(tmp_path):
     table = pd.DataFrame({"town": ["Ely", "Rye"] * 500, "mode": ["Bus, Car", "Car"] * 500})
     book = {"town": ["Ely", "Rye"], "mode": TickBoxes(["Bus", "Car"])}
     release = synthesise(table, book, person=None, epsilon=1e4, folder=tmp_path / "rows")
-    assert [*release.rows] == ["town", "mode: Bus", "mode: Car", "mode: other"]
+    assert [*release.rows] == ["town", "mode: Bus", "mode: Car", "mode: other or no answer"]
     assert (release.rows.iloc[:, 1:] == "Yes").mean().tolist() == pytest.approx(
         [0.5, 1, 0], abs=0.02
     )

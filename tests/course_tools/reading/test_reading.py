@@ -706,6 +706,7 @@ def test_ordinary_files_that_resemble_faulty_ones(read, content, rows):
         "area;well;_id\n#adm1;#indicator+well;\nNorth;Yes;71\nSouth;No;72\n",
         "ID,Town?,Pets?,\n,Response,Cat,Dog\n7,Ely,Cat,\n8,Rye,Cat,\n",
         "ID,Town?\n,Response\n7,Ely\n8,Rye\n",
+        "q1,q2\nYour town?,How old are you?\nEly,30\nRye,41\n",
         "name,height\ntext,cm\nAnn,170\nBo,180\n",
     ],
 )
@@ -755,3 +756,21 @@ def test_stata(tmp_path):
     (tmp_path / "t.dta").write_bytes((tmp_path / "t.dta").read_bytes()[:150])
     with pytest.raises(ValueError, match="Stata"):
         read_table(tmp_path / "t.dta")
+
+
+def test_a_stata_scale_with_labels_only_at_its_ends_stays_numbers(tmp_path):
+    labels = {"score": {0: "Not at all", 10: "Fully"}}
+    pd.DataFrame({"score": [0, 4, 10]}).to_stata(
+        tmp_path / "t.dta", write_index=False, value_labels=labels
+    )
+    assert read_table(tmp_path / "t.dta").score.tolist() == [0, 4, 10]
+
+
+def test_a_very_long_header_loses_no_column(read):
+    names = [f"{'word ' * 30}{chr(97 + n % 26) * (n // 26 + 1)}" for n in range(1000)]
+    assert len(read(",".join(names) + "\n" + ",".join(["x"] * 1000))) == 1000
+
+
+def test_another_sheets_formula_is_no_fault_and_an_error_among_text_stays(tmp_path):
+    path = workbook(tmp_path, sums=[["=1+1"]], data=[["town"], ["Ely"], ["#REF!"]])
+    assert values(read_table(path, sheet="data")) == {"town": ["Ely", "#REF!"]}
