@@ -60,20 +60,15 @@ def keep_out_of_git(folder: Path) -> None:
     names += ["harbour_ships-csv-gz-*/", "travel_survey-csv-*/"]
     names += [GLOSSARY.name, SLIDE_STYLE.name, RECORD, f"{REPLACED}/", ".ipynb_checkpoints/"]
     patterns = [*(f"/{name}" for name in names), "NOT-FOR-PUBLICATION-*", "*.budget"]
-    if not (folder.exists() and any(folder.iterdir())) or ignores_everything(folder):
-        patterns = ["*"]
     folder.mkdir(parents=True, exist_ok=True)
     rules = folder / ".gitignore"
     present = rules.read_bytes() if rules.exists() else b""
+    if b"*" in present.splitlines() or not any(folder.iterdir()):
+        patterns = ["*"]
     if missing := [line for line in map(str.encode, patterns) if line not in present.splitlines()]:
         with rules.open("ab") as file:
             file.write(b"\n" if present and not present.endswith(b"\n") else b"")
             file.write(b"\n".join(missing) + b"\n")
-
-
-def ignores_everything(folder: Path) -> bool:
-    """Whether the folder's own rules hide all of it from git."""
-    return (rules := folder / ".gitignore").is_file() and b"*" in rules.read_bytes().splitlines()
 
 
 def _holds_copies(folder: Path) -> bool:

@@ -57,9 +57,9 @@ def make_release(
     settings.check_for_drawing()
     if rng is not None:
         require_generator(rng)
-    if budget and folder is None:
-        budget.require(epsilon=settings.epsilon)
     if folder is None:
+        if budget:
+            budget.require(epsilon=settings.epsilon)
         request = Request(settings, table, settings.read(table, ids))
         drawn, _ = Publisher(kind, request, budget, ledger, rng).draw(None)
         return kind.from_draw(settings, drawn, rng is not None)
@@ -79,12 +79,12 @@ def request_for(
     """Read the table. A call that drew its release in version 0.2 still means what it did then."""
     if (old := settings.as_format_2_meant_them()).identity() != settings.identity():
         with open_ledger(ledger) as opened:
-            drawn = [e for e in opened.entries() if e.digest_1 and e.settings == old.identity()]
+            drawn = opened.digests_1(old)
         saved = read_manifest(folder).get("codebook") if holds_release(folder) else None
         is_saved = saved == old.public().get("codebook")
         if is_saved or drawn:
             request = Request(old, table, old.read(table, ids), file)
-            if is_saved or any(request.digest_1 == entry.digest_1 for entry in drawn):
+            if is_saved or request.digest_1 in drawn:
                 return request
     return Request(settings, table, settings.read(table, ids), file)
 
@@ -108,8 +108,7 @@ class Publisher(Generic[Kind]):
             with self.budget.transaction(self.ledger, self.request) as opened:
                 yield opened
         else:
-            with open_ledger(self.ledger) as ledger:
-                ledger.recognise(self.request)
+            with open_ledger(self.ledger, self.request) as ledger:
                 yield ledger, {}
 
     def publish(self, folder: Path, also_writes_in: Path | None = None) -> tuple[Kind, Origin]:
@@ -156,8 +155,8 @@ class Publisher(Generic[Kind]):
             if not self.may_draw:
                 raise UndecidedError("A slide show only rehearses. Pass rng= to simulate this.")
             settings.check_for_real()
-            if folder and (problem := settings.mismatch(request.table, request.rows)):
-                raise PlanError(f"{problem} Nothing was drawn or charged.")
+            if folder and request.mismatch:
+                raise PlanError(f"{request.mismatch} Nothing was drawn or charged.")
             if self.budget and not earlier:
                 self.budget.refuse_overspending(settings.epsilon, charges)
             drawn = settings.draw(request.rows, None)
@@ -184,7 +183,7 @@ class Publisher(Generic[Kind]):
             saved = self._load(folder)
         except DamageError as damage:
             with self.transaction() as (ledger, _):
-                if not (earlier_draw(ledger, self.request, folder)):
+                if not earlier_draw(ledger, self.request, folder):
                     raise
             raise DamageError(
                 f"{damage} Or move it away, and run this again: the ledger has its noisy counts."
@@ -199,8 +198,8 @@ class Publisher(Generic[Kind]):
         asked, saved = settings.public() | {"simulated": self.rng is not None}, manifest
         with naming_damage(folder):
             if manifest["kind"] == settings.kind:
-                simulated = manifest["simulated"]
-                saved = settings.from_manifest(manifest).public() | {"simulated": simulated}
+                settings = settings.from_manifest(manifest)
+                saved = settings.public() | {"simulated": manifest["simulated"]}
         # The codebook comes last, since it is cut down to the columns of the tables.
         for name in sorted(asked, key="codebook".__eq__):
             was, now = (
@@ -213,7 +212,7 @@ class Publisher(Generic[Kind]):
                     f"{now:.300}. Change it back to open that one. {SECOND_RELEASE}"
                 )
         with naming_damage(folder):
-            return self.kind.open(settings.from_manifest(manifest), folder, manifest)
+            return self.kind.open(settings, folder, manifest)
 
 
 def _packed(drawn: Draw) -> bytes:

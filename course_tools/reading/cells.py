@@ -18,9 +18,9 @@ class Column:
     lines: NDArray[np.intp]
     name: str = ""
 
-    def each(self, of_texts: Iterable[Any], dtype: type = bool) -> NDArray[Any]:
-        """A value for each row, from one for each text."""
-        return np.fromiter(of_texts, dtype, len(self.texts))[self.places]
+    def each(self, of_texts: Iterable[bool]) -> NDArray[np.bool_]:
+        """True or false for each row, from the same for each text."""
+        return np.fromiter(of_texts, bool, len(self.texts))[self.places]
 
     def lines_with(self, texts: Iterable[str]) -> NDArray[np.intp]:
         """The lines that hold any of these."""

@@ -54,10 +54,10 @@ def refuse_second_header(
 
 
 def refuse_others(
-    table: pd.DataFrame, columns: list[Column], lines: np.ndarray, keep: Collection[int]
+    table: pd.DataFrame, columns: list[Column], keep: Collection[int]
 ) -> None:
     """Refuse the header of a second file, a row of totals, or a note below the table."""
-    found = {"the header again": _headers(columns)}
+    found, lines = {"the header again": _headers(columns)}, columns[0].lines
     if len(table) > 1:
         found |= {"a row of totals": _totals(table, columns), "a note": _notes(table, lines)}
     for kind, suspects in found.items():

@@ -77,7 +77,7 @@ def read_table(
         raise ValueError(f"text= names {unknown}, but the columns are {[c.name for c in columns]}.")
     # Semicolons hint at a country where 1.234 is 1234.
     table, notes = values.typed(columns, as_text, decimal, usual="" if delimiter == ";" else ".")
-    records.refuse_others(table, columns, columns[0].lines, keep)
+    records.refuse_others(table, columns, keep)
     for note in notes:
         warnings.warn(note, stacklevel=2)
     table.attrs = {"questions": questions} if questions else {}
@@ -87,17 +87,16 @@ def read_table(
 def _stata(data: bytes, as_text: set[str]) -> pd.DataFrame:
     """A column comes as its labels only if all its values have one, and not just a scale's ends."""
     try:
-        table, codes = (
-            pd.read_stata(io.BytesIO(data), convert_categoricals=c) for c in (True, False)
-        )
+        table = pd.read_stata(io.BytesIO(data))
     except (ValueError, struct.error) as error:
         raise ValueError(
             f"The file cannot be read as Stata's. If two values have one label, get the numbers "
             f"with pd.read_stata(path, convert_categoricals=False), and save them as CSV. {error}"
         ) from error
-    for name, cells in table.select_dtypes("category").items():
-        if not all(isinstance(label, str) for label in cells.cat.categories):
-            table[name] = codes[name]
+    labelled = table.select_dtypes("category").items()
+    partly = [str(n) for n, c in labelled if not all(isinstance(v, str) for v in c.cat.categories)]
+    if partly:
+        table[partly] = pd.read_stata(io.BytesIO(data), columns=partly, convert_categoricals=False)
     table = table.rename(columns=header.tidy_name)
     as_strings = [name for name in table if plain_name(name) in as_text]
     return table.mask(table == "").astype(dict.fromkeys(as_strings, "string"))

@@ -49,9 +49,7 @@ class Budget:
     ) -> Iterator[tuple[Ledger, Charges]]:
         """Open the ledger at `path`. What it gains for `request` is charged as it closes."""
         self._last_ledger, self._needs_ledger = path, True
-        with open_ledger(path) as ledger:
-            if request:
-                ledger.recognise(request)
+        with open_ledger(path, request) as ledger:
             in_memory = nullcontext(dict(self._in_memory))
             with stored_charges(ledger, self.path) if self.path else in_memory as charges:
                 total = charges.setdefault(TOTAL, Charge(TOTAL, self._total)).epsilon

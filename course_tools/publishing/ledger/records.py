@@ -21,6 +21,7 @@ from course_tools.publishing.errors import DamageError
 from course_tools.publishing.folder import private_path
 from course_tools.publishing.ledger.database import ensure_file, naming_faults, upgrade
 from course_tools.publishing.ledger.request import Marks, Request, marks_of
+from course_tools.publishing.release import Settings
 
 SHOW = "MEASURING_PRIVACY_SHOW"
 """`course present` sets this variable. Then nothing is drawn for real, and nothing is recorded."""
@@ -77,14 +78,20 @@ def fingerprint(outcome: bytes) -> str:
 
 
 @contextmanager
-def open_ledger(path: str | PathLike[str] | None = None) -> Iterator["Ledger"]:
-    """The ledger, for one transaction: all that is done to it is kept, or none."""
+def open_ledger(path: str | PathLike[str] | None = None, request: Request | None = None) -> Iterator["Ledger"]:
+    """The ledger, for one transaction: all that is done to it is kept, or none.
+
+    Its entries of format 1 are first matched with the rows of any `request`.
+    """
     path = ledger_path(path)
     ensure_file(path, _FORMAT_1)
     with naming_faults(path, "ledger"), closing(sqlite3.connect(path, timeout=60)) as database:
         database.execute("BEGIN IMMEDIATE")
         upgrade(database, "main", _TO_FORMAT_2)
-        yield Ledger(database)
+        ledger = Ledger(database)
+        if request:
+            ledger.recognise(request)
+        yield ledger
         if not in_a_show():
             database.commit()
 
@@ -107,6 +114,11 @@ class Ledger:
     def releases(self) -> list[Entry]:
         """The entries that spent epsilon."""
         return [entry for entry in self.entries() if entry.how in ("drawn", "unsaved", "found")]
+
+    def digests_1(self, settings: Settings) -> set[str]:
+        """The digests of the tables that format 1 entered under these settings."""
+        identity = settings.identity()
+        return {e.digest_1 for e in self.entries() if e.digest_1 and e.settings == identity}
 
     def releases_sharing(self, marks: Marks) -> list[Entry]:
         """The releases that have any of these marks."""

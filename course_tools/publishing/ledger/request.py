@@ -34,6 +34,11 @@ class Request:
         return self.file is not None and self.file.parent == DATA
 
     @cached_property
+    def mismatch(self) -> str | None:
+        """How the table grossly fails to fit the settings."""
+        return self.settings.mismatch(self.table, self.rows)
+
+    @cached_property
     def digest(self) -> str:
         """Stands for what each person adds to the release, in any order and spelling."""
         people = self.rows.people

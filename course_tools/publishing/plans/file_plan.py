@@ -88,7 +88,8 @@ class FilePlan(ABC, Generic[KindOfSettings]):
         try:
             require_whole(people=self.people)
             check_budget(self.budget)
-            _ = self._ids, self._settings.check_for_drawing()
+            IdRules(self.similar_ids, self.unclear_ids)  # Checks both.
+            self._settings.check_for_drawing()
             self._own_text.check(self._settings.questions())
         except ValueError as error:
             raise PlanError(str(error)) from None
@@ -180,8 +181,7 @@ class FilePlan(ABC, Generic[KindOfSettings]):
         table = self._table()
         if self._last.request is None:
             request = request_for(self._folder, self._settings, table, self._ids, file=self._path)
-            problem = self._settings.mismatch(table, request.rows)
-            problem = problem or mismatch_in_people(request.rows, self._settings, self.people)
+            problem = request.mismatch or mismatch_in_people(request.rows, self._settings, self.people)
             if problem and not self._is_from_0_2(request):
                 raise PlanError(problem)
             self._last.request = request
@@ -192,10 +192,8 @@ class FilePlan(ABC, Generic[KindOfSettings]):
         if holds_release(self._folder):
             return bool(read_manifest(self._folder)["format_version"] < 3)
         with open_ledger() as ledger:
-            old = [
-                e.digest_1 for e in ledger.entries() if e.settings == request.settings.identity()
-            ]
-        return any(old) and request.digest_1 in old
+            old = ledger.digests_1(request.settings)
+        return bool(old) and request.digest_1 in old
 
     def row_fates(self) -> pd.DataFrame:
         """How many `rows` would be counted, and why the rest would not. Not private."""

@@ -15,9 +15,7 @@ from course_tools.publishing.publish import Publisher
 
 def earlier_releases(request: Request | None) -> pd.DataFrame | Text:
     """Every real release, and whether it shares the people or the very rows of `request`."""
-    with open_ledger() as ledger:
-        if request:
-            ledger.recognise(request)
+    with open_ledger(request=request) as ledger:
         same_people = ledger.releases_sharing(request.marks) if request else []
         same_rows = ledger.releases_sharing(request.marks_of_rows) if request else []
         lines = [

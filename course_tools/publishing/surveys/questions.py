@@ -154,7 +154,6 @@ class TickBoxes(Choices):
         rows, texts = distinct_texts(cells)
         found = list(map(self.ticked, texts))
         ticks = np.zeros((len(texts), len(self.labels)), bool)
-        code = self.codes(np.arange(-2, len(self.listed)))
         for line, places in zip(ticks, found, strict=True):
-            line[code[[place + 2 for place in places]]] = True
+            line[self.codes(np.array([*places]))] = True
         return ticks[rows], np.array([places == {BLANK} for places in found])[rows]
