@@ -53,9 +53,7 @@ def refuse_second_header(
         raise _not_a_record([line], "a row of units or tags, or the second row of a two-row header")
 
 
-def refuse_others(
-    table: pd.DataFrame, columns: list[Column], keep: Collection[int]
-) -> None:
+def refuse_others(table: pd.DataFrame, columns: list[Column], keep: Collection[int]) -> None:
     """Refuse the header of a second file, a row of totals, or a note below the table."""
     found, lines = {"the header again": _headers(columns)}, columns[0].lines
     if len(table) > 1:

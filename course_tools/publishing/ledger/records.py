@@ -78,7 +78,9 @@ def fingerprint(outcome: bytes) -> str:
 
 
 @contextmanager
-def open_ledger(path: str | PathLike[str] | None = None, request: Request | None = None) -> Iterator["Ledger"]:
+def open_ledger(
+    path: str | PathLike[str] | None = None, request: Request | None = None
+) -> Iterator["Ledger"]:
     """The ledger, for one transaction: all that is done to it is kept, or none.
 
     Its entries of format 1 are first matched with the rows of any `request`.

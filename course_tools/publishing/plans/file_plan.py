@@ -181,7 +181,9 @@ class FilePlan(ABC, Generic[KindOfSettings]):
         table = self._table()
         if self._last.request is None:
             request = request_for(self._folder, self._settings, table, self._ids, file=self._path)
-            problem = request.mismatch or mismatch_in_people(request.rows, self._settings, self.people)
+            problem = request.mismatch or mismatch_in_people(
+                request.rows, self._settings, self.people
+            )
             if problem and not self._is_from_0_2(request):
                 raise PlanError(problem)
             self._last.request = request
